@@ -1,0 +1,54 @@
+import { isConstant, mean } from "./descriptive.js";
+
+/** Ranks from 1, smallest first. Ties share the mean of their ranks. */
+export function ranks(values: ArrayLike<number>): Float64Array {
+  const order: number[] = [];
+  for (let i = 0; i < values.length; i++) order.push(i);
+  order.sort((i, j) => values[i]! - values[j]!);
+  const result = new Float64Array(values.length);
+  for (let start = 0, end = 1; start < order.length; start = end++) {
+    while (end < order.length && values[order[end]!] === values[order[start]!]) end++;
+    for (let tied = start; tied < end; tied++) result[order[tied]!] = (start + end + 1) / 2;
+  }
+  return result;
+}
+
+/** Null where either side is constant. */
+export function pearson(a: ArrayLike<number>, b: ArrayLike<number>): number | null {
+  if (isConstant(a) || isConstant(b)) return null;
+  const meanA = mean(a);
+  const meanB = mean(b);
+  let products = 0;
+  let squaresA = 0;
+  let squaresB = 0;
+  for (let i = 0; i < a.length; i++) {
+    const x = a[i]! - meanA;
+    const y = b[i]! - meanB;
+    products += x * y;
+    squaresA += x * x;
+    squaresB += y * y;
+  }
+  return Math.max(-1, Math.min(1, products / Math.sqrt(squaresA * squaresB)));
+}
+
+/** Null where either side is constant. */
+export function spearman(a: ArrayLike<number>, b: ArrayLike<number>): number | null {
+  return pearson(ranks(a), ranks(b));
+}
+
+/** Kendall's tau-b. Null where either side is constant. */
+export function kendall(a: ArrayLike<number>, b: ArrayLike<number>): number | null {
+  let balance = 0;
+  let untiedA = 0;
+  let untiedB = 0;
+  for (let i = 0; i < a.length; i++) {
+    for (let j = 0; j < i; j++) {
+      const x = Math.sign(a[i]! - a[j]!);
+      const y = Math.sign(b[i]! - b[j]!);
+      balance += x * y;
+      untiedA += x * x;
+      untiedB += y * y;
+    }
+  }
+  return untiedA === 0 || untiedB === 0 ? null : balance / Math.sqrt(untiedA * untiedB);
+}
