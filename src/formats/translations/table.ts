@@ -1,0 +1,61 @@
+import type { Control } from "../../control.js";
+
+/**
+ * One language's translations as a grid of segments by solutions.
+ * Per-cell arrays are indexed by `segment * solutions.length + solution`.
+ */
+export interface LanguageTable {
+  /** The label as the input spells it. It may name a pair. */
+  id: string;
+  /** Segment ids in input order. Where the input has none, the source text stands in. */
+  segments: string[];
+  /** Sorted by code unit. */
+  solutions: string[];
+  /** The solutions that are reference translations, not systems. */
+  references: string[];
+  /** Per cell: its place in the whole input, counted from 0, or -1 where the solution lacks the segment. */
+  rows: Int32Array;
+  /** Per segment, without inline tags. Null where the input has scores only. */
+  sources: string[] | null;
+  /** Per cell, without inline tags; "" for an empty or absent one. Null where the input has scores only. */
+  translations: string[] | null;
+  /** Per cell: how many of the source's placeholders and inline tags the translation lacks. Null without texts. */
+  lostPlaceholders: Uint8Array | null;
+  /** Per metric id and cell, in the metric's own direction (`metricx` is an error). NaN where there is no score. */
+  scores: Map<string, Float64Array>;
+}
+
+export interface TranslationTable {
+  /** In input order. */
+  languages: LanguageTable[];
+  /** Per metric id with scores: what the input calls it, such as `MetricX-23-QE`. That may name a version. */
+  importedAs: Map<string, string>;
+  /** What was left out or interpreted, in plain sentences. */
+  warnings: string[];
+}
+
+export interface TranslationInputOptions extends Control {
+  /**
+   * What the input calls each role (`language`, `segment`, `solution`, `source`, `translation`) or metric id:
+   * `{ solution: "Engine", "comet-kiwi": "XCOMET-XL" }`. It applies to table columns and to WMT's metric files.
+   */
+  columns?: Readonly<Record<string, string>>;
+  /** Metric ids to import besides `labse`, `cohere`, `comet-kiwi`, `metricx` and the keys of `columns`. */
+  metrics?: readonly string[];
+  /** Codes, names or pairs. Default: all. One that matches nothing is an error. */
+  languages?: readonly string[];
+  /** The language of an input that names none. */
+  language?: string;
+  /** For a tree of text files: the source file, or a pattern such as `source/{language}.txt`. */
+  source?: string;
+}
+
+export interface HumanRating {
+  /** Spelled as the translations in the same layout spell it: `en-cs` for WMT's files. */
+  language: string;
+  /** Null for a rating of the solution as a whole. */
+  segment: string | null;
+  solution: string;
+  /** Higher is better. A cell may be rated more than once. */
+  rating: number;
+}
