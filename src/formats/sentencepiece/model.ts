@@ -1,0 +1,62 @@
+import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
+
+export const PieceType = { normal: 1, unknown: 2, control: 3, userDefined: 4, byte: 6 } as const;
+
+export interface Piece {
+  text: string;
+  score: number;
+  type: number;
+}
+
+/** The parts of `sentencepiece_model.proto` that decide how text is cut. */
+export interface SentencePieceModel {
+  pieces: Piece[];
+  algorithm: "Unigram" | "BPE";
+  characterMap: Buffer;
+  addsLeadingSpace: boolean;
+  collapsesSpaces: boolean;
+}
+
+type Field = number | Buffer;
+
+export function parseSentencePieceModel(bytes: Buffer): SentencePieceModel {
+  const pieces: Piece[] = [];
+  let trainer = new Map<number, Field>();
+  let normalizer = new Map<number, Field>();
+  for (const [number, value] of fields(bytes)) {
+    if (number === 1) pieces.push(parsePiece(new Map(fields(value))));
+    if (number === 2) trainer = new Map(fields(value));
+    if (number === 3) normalizer = new Map(fields(value));
+  }
+  if (!pieces.some(({ type }) => type === PieceType.unknown)) throw new Error("it has no vocabulary");
+  const algorithm = ([undefined, "Unigram", "BPE"] as const)[Number(trainer.get(3) ?? 1)];
+  if (!algorithm) throw new Error("it is neither a unigram nor a BPE model");
+  return {
+    pieces,
+    algorithm,
+    characterMap: asBytes(normalizer.get(2)),
+    addsLeadingSpace: normalizer.get(3) !== 0,
+    collapsesSpaces: normalizer.get(4) !== 0,
+  };
+}
+
+function parsePiece(piece: Map<number, Field>): Piece {
+  return {
+    text: asBytes(piece.get(1)).toString(),
+    score: Number(piece.get(2) ?? 0),
+    type: Number(piece.get(3) ?? PieceType.normal),
+  };
+}
+
+const asBytes = (field?: Field): Buffer => (Buffer.isBuffer(field) ? field : Buffer.alloc(0));
+
+function* fields(message: Field): Generator<[number, Field]> {
+  const reader = new BinaryReader(asBytes(message));
+  while (reader.pos < reader.len) {
+    const [number, wireType] = reader.tag();
+    if (wireType === WireType.Varint) yield [number, reader.int32()];
+    else if (wireType === WireType.Bit32) yield [number, reader.float()];
+    else if (wireType === WireType.LengthDelimited) yield [number, reader.bytes() as Buffer];
+    else reader.skip(wireType, number);
+  }
+}
