@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { VERSION } from "../version.js";
+import { exitQuietlyOnClosedPipes, reportFailure } from "./exit.js";
+
+interface Entry {
+  usage: string;
+  summary: string;
+  /** The module's `define` adds the command's arguments, options and action. */
+  load(): Promise<{ define(command: Command): void }>;
+}
+
+// biome-ignore format: one command a line
+const COMMANDS: Record<string, Entry> = {
+};
+
+exitQuietlyOnClosedPipes();
+const program = new Command("lingrank")
+  .description("Which languages does a model know, and which translation solution is best in each language?")
+  .version(VERSION)
+  .configureHelp({ subcommandTerm: (command) => `${command.name()} ${COMMANDS[command.name()]?.usage ?? "[command]"}` })
+  .exitOverride();
+
+try {
+  // Only the command that was asked for is loaded, which keeps start-up quick.
+  const wanted = process.argv.slice(2).find((word) => Object.hasOwn(COMMANDS, word));
+  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
+    const command = program.command(name).summary(summary).description(summary);
+    if (name === wanted) (await load()).define(command);
+  }
+  await program.parseAsync();
+} catch (error) {
+  reportFailure(error);
+}

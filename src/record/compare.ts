@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { estimateSchema, recordSchema } from "./common.js";
+import { RANKING_SCORES, resourceSchema } from "./languages.js";
+
+/** How far two runs agree on the order of the languages that both have. */
+const runPairSchema = z.object({
+  a: z.string(),
+  b: z.string(),
+  languages: z.int(),
+  commonSublist: z.number().nullable(),
+  /** The mean of `commonSublist` over random orders of as many languages. */
+  randomSublist: z.number().nullable(),
+  spearman: z.number().nullable(),
+  kendall: z.number().nullable(),
+  /** The settings in which the two runs differ, in words. */
+  differences: z.array(z.string()),
+});
+export type RunPair = z.infer<typeof runPairSchema>;
+
+const changeSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** The later run's score minus the first run's. */
+  difference: estimateSchema,
+  /** Holm-corrected over the languages. */
+  p: z.number().nullable(),
+  paired: z.boolean(),
+  verdict: z.enum(["gain", "loss", "unclear"]),
+});
+export type Change = z.infer<typeof changeSchema>;
+
+export const compareRecordSchema = recordSchema("compare").extend({
+  score: z.enum([...RANKING_SCORES, "accuracy"]),
+  /** Labels are distinct, and name the runs in the other fields. */
+  runs: z.array(z.object({ label: z.string(), model: z.string(), signature: z.string() })),
+  pairs: z.array(runPairSchema),
+  /** Languages by runs. `scores` follows the order of `runs`. */
+  languages: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      resource: resourceSchema,
+      scores: z.array(estimateSchema.nullable()),
+      /** The runs that no other beats significantly. Null where the score cannot name a winner. */
+      winners: z.array(z.string()).nullable(),
+    }),
+  ),
+  /** What each later run gained and lost against the first, largest loss first. */
+  changes: z.array(
+    z.object({
+      base: z.string(),
+      run: z.string(),
+      /** False where the score is not known to be comparable between the two models. */
+      validated: z.boolean(),
+      languages: z.array(changeSchema),
+    }),
+  ),
+  /** The significant losses larger than the allowed drop. Null when no drop was given. */
+  maxDrop: z
+    .object({ allowed: z.number(), exceeded: z.array(z.object({ run: z.string(), id: z.string() })) })
+    .nullable(),
+});
+export type CompareRecord = z.infer<typeof compareRecordSchema>;
