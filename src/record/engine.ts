@@ -17,3 +17,11 @@ export const engineSetupSchema = z.object({
   precision: z.enum(PRECISIONS),
 });
 export type EngineSetup = z.infer<typeof engineSetupSchema>;
+
+/** One worker thread's share of the machine. */
+export interface Seat {
+  threads: number;
+  /** The index of its GPU, where the device is one. */
+  gpu: number;
+  memoryBytes: number;
+}

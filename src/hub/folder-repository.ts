@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import type { Stats } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Control } from "../control.js";
+import { LingrankError } from "../errors.js";
+import type { ModelSource } from "../record/engine.js";
+import { contentHash } from "../store/content-hash.js";
+import { cacheFolder } from "../store/folders.js";
+import { publishFile } from "../store/publish.js";
+import { addFileToHash } from "./checksum.js";
+import type { RepositoryKind } from "./names.js";
+import type { Repository } from "./types.js";
+import { sizesOf, walk } from "./walk.js";
+
+/** The modules of sentence-transformers, and COMET's weights. Other subfolders hold other checkpoints or exports. */
+const MODEL_SUBFOLDER = /^(\d+_\w+|checkpoints)$/;
+const MODEL_FILE =
+  /\.(safetensors|bin|ckpt|pth?|model|spm)$|(config|tokenizer|tokens|vocab|merges|modules|index|hparams)[^/]*\.(json|txt|yaml)$/;
+const TRAINING_STATE = /^(optimizer|scheduler|scaler|rng_state|training_args)/;
+
+/** Below this, hashing a file is as quick as looking its hash up. */
+const REMEMBER_FROM_BYTES = 1 << 20;
+const SLOW_BYTES = 1e9;
+
+export async function openFolder(folder: string, kind: RepositoryKind, control: Control): Promise<Repository> {
+  const files = await walk(folder, (subfolder) => kind === "dataset" || MODEL_SUBFOLDER.test(subfolder));
+  const hashes: [string, string][] = [];
+  for (const [path, stats] of files) {
+    if (kind === "model" && (!MODEL_FILE.test(path) || TRAINING_STATE.test(path))) continue;
+    hashes.push([path, await hashOf(join(folder, path), stats, control)]);
+  }
+  return localRepository({ name: folder, revision: contentHash(hashes) }, folder, files);
+}
+
+/** A repository whose files all lie under `folder`. */
+export function localRepository(source: ModelSource, folder: string, files: Map<string, Stats>): Repository {
+  const fetch = async (path: string) => {
+    if (files.has(path)) return join(folder, path);
+    throw new LingrankError("not-found", `${folder} has no file ${path}.`);
+  };
+  const fetchAll = (paths: readonly string[]) => Promise.all(paths.map(fetch));
+  return { source, files: sizesOf(files), fetch, fetchAll, missingBytes: async () => 0 };
+}
+
+async function hashOf(path: string, stats: Stats, { signal, onProgress }: Control): Promise<string> {
+  const compute = async () => (await addFileToHash(createHash("sha256"), path, signal)).digest("hex");
+  if (stats.size < REMEMBER_FROM_BYTES) return compute();
+
+  // The change time catches a replacement whose modification time was preserved or reset, as archives do.
+  const stamp = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} `;
+  const note = join(cacheFolder(), "file-hashes", contentHash(path));
+  const remembered = await readFile(note, "utf8").catch(() => "");
+  if (remembered.startsWith(stamp) && remembered.length === stamp.length + 64) return remembered.slice(stamp.length);
+
+  if (stats.size > SLOW_BYTES) onProgress?.({ type: "notice", message: `Hashing ${path} (only needed once).` });
+  const hash = await compute();
+  await publishFile(note, (temporaryPath) => writeFile(temporaryPath, stamp + hash));
+  return hash;
+}

@@ -1,0 +1,106 @@
+import type { Control } from "../control.js";
+import { LingrankError } from "../errors.js";
+import type { ModelSource } from "../record/engine.js";
+import { explainDiskError, fileSize, requireSpace } from "../store/disk.js";
+import { withLock } from "../store/lock.js";
+import { flushAndRename } from "../store/publish.js";
+import { fileUrl } from "./api.js";
+import { download } from "./download.js";
+import type { HubCache } from "./hub-cache.js";
+import type { ListedFile, Listing } from "./listing.js";
+import type { HubName } from "./names.js";
+import type { Repository } from "./types.js";
+import { sizesOf } from "./walk.js";
+
+const REPORT_EVERY_MS = 100;
+
+export class HubRepository implements Repository {
+  readonly source: ModelSource;
+  readonly files: ReadonlyMap<string, number>;
+  #remembered: Promise<void> | undefined;
+
+  constructor(
+    private readonly hubName: HubName,
+    private readonly commit: string,
+    private readonly listing: Listing,
+    private readonly cache: HubCache,
+    private readonly control: Control,
+  ) {
+    this.source = { name: hubName.name, revision: commit };
+    this.files = sizesOf(Object.entries(listing));
+  }
+
+  async fetch(path: string, control?: Control): Promise<string> {
+    return (await this.fetchAll([path], control))[0]!;
+  }
+
+  async fetchAll(paths: readonly string[], { signal, onProgress } = this.control): Promise<string[]> {
+    signal?.throwIfAborted();
+    const absent: string[] = [];
+    for (const path of new Set(paths)) if (!(await this.#has(path))) absent.push(path);
+    const label = `${this.source.name} ${absent.length === 1 ? absent[0] : `(${absent.length} files)`}`;
+    if (absent.length > 0) await requireSpace(this.#pointer(""), await this.missingBytes(absent), label);
+
+    const total = absent.reduce((sum, path) => sum + this.#listed(path).size, 0);
+    let [before, reportedAt] = [0, 0];
+    const report = (bytes: number) => {
+      if (before + bytes < total && Date.now() - reportedAt < REPORT_EVERY_MS) return;
+      reportedAt = Date.now();
+      onProgress?.({ type: "progress", phase: "download", label, done: before + bytes, total });
+    };
+    for (const path of absent) {
+      await this.#store(path, report, signal);
+      before += this.#listed(path).size;
+    }
+
+    // Not before a file is here: a ref to an empty snapshot would hide the last good one. A read-only cache is fine.
+    this.#remembered ??= this.cache.remember(this.hubName.revision, this.commit, this.listing).catch(() => {});
+    await this.#remembered;
+    return paths.map((path) => this.#pointer(path));
+  }
+
+  async missingBytes(paths: readonly string[]): Promise<number> {
+    let missing = 0;
+    for (const path of new Set(paths)) {
+      const file = this.#listed(path);
+      if ((await this.#has(path)) || (await this.#hasBlob(file))) continue;
+      missing += Math.max(0, file.size - ((await fileSize(this.cache.partial(file))) ?? 0));
+    }
+    return missing;
+  }
+
+  async #store(path: string, onBytes: (done: number) => void, signal?: AbortSignal): Promise<void> {
+    const file = this.#listed(path);
+    const partial = this.cache.partial(file);
+    const store = async () => {
+      if (await this.#has(path)) return onBytes(file.size);
+      if (!(await this.#hasBlob(file))) {
+        const [label, url] = [`${path} of ${this.source.name}`, fileUrl(this.hubName, this.commit, path)];
+        await download({ repository: this.hubName, label, url, file, partial, signal, onBytes });
+        await flushAndRename(partial, this.cache.blob(file));
+      }
+      await this.cache.link(file, this.#pointer(path));
+    };
+    const onWait = async () => onBytes((await fileSize(partial)) ?? 0);
+    await withLock(this.cache.lock(file), store, { signal, onWait }).catch((error) => {
+      throw explainDiskError(error, this.#pointer(path));
+    });
+  }
+
+  #listed(path: string): ListedFile {
+    if (this.files.has(path)) return this.listing[path]!;
+    throw new LingrankError("not-found", `${this.source.name} has no file ${path} at commit ${this.commit}.`);
+  }
+
+  #pointer(path: string): string {
+    return this.cache.snapshot(this.commit, path);
+  }
+
+  async #has(path: string): Promise<boolean> {
+    return this.#listed(path).size === (await fileSize(this.#pointer(path)));
+  }
+
+  async #hasBlob(file: ListedFile): Promise<boolean> {
+    return file.size === (await fileSize(this.cache.blob(file)));
+  }
+}

@@ -1,0 +1,48 @@
+import { existsSync } from "node:fs";
+import { stat, statfs } from "node:fs/promises";
+import { dirname } from "node:path";
+import { LingrankError } from "../errors.js";
+
+const MAKE_ROOM =
+  "Free some space (`lingrank cache` shows what is stored) or move the caches with LINGRANK_CACHE and HF_HOME, " +
+  "then run the same command again: finished work is kept.";
+
+export function errorCode(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
+}
+
+/** Turns a failure to write `path` into a message for the user. Other errors pass unchanged. */
+export function explainDiskError(error: unknown, path: string): unknown {
+  const code = errorCode(error);
+  if (/^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_WRITE)$/.test(code)) {
+    return new LingrankError("disk-full", `The disk is full: cannot write ${path}. ${MAKE_ROOM}`, { cause: error });
+  }
+  if (/^(EACCES|EPERM|EROFS|ENOTDIR|EEXIST|SQLITE_READONLY|SQLITE_CANTOPEN)/.test(code)) {
+    const message = `Cannot write ${path} (${code}). Choose a folder you may write to; LINGRANK_CACHE and HF_HOME move the caches.`;
+    return new LingrankError("bad-option", message, { cause: error });
+  }
+  return error;
+}
+
+/** Refuses at once, rather than after a long download or conversion, when `bytes` more cannot fit at `path`. */
+export async function requireSpace(path: string, bytes: number, purpose: string): Promise<void> {
+  let folder = path;
+  while (!existsSync(folder)) folder = dirname(folder);
+  const { bavail, bsize, blocks } = await statfs(folder);
+  // Some network file systems report no size at all.
+  if (blocks === 0 || bavail * bsize >= bytes) return;
+  const shortage = `${purpose} needs ${gigabytes(bytes)}, and ${folder} has ${gigabytes(bavail * bsize)} free`;
+  throw new LingrankError("disk-full", `The disk is too full: ${shortage}. ${MAKE_ROOM}`);
+}
+
+/** The size of the file at `path`, or null if there is none. */
+export function fileSize(path: string): Promise<number | null> {
+  return stat(path).then(
+    (stats) => stats.size,
+    () => null,
+  );
+}
+
+function gigabytes(bytes: number): string {
+  return `${(bytes / 1e9).toFixed(2)} GB`;
+}
