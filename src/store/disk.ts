@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { stat, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
 import { LingrankError } from "../errors.js";
+import { formatBytes } from "../units.js";
 
 const MAKE_ROOM =
   "Free some space (`lingrank cache` shows what is stored) or move the caches with LINGRANK_CACHE and HF_HOME, " +
@@ -31,7 +32,7 @@ export async function requireSpace(path: string, bytes: number, purpose: string)
   const { bavail, bsize, blocks } = await statfs(folder);
   // Some network file systems report no size at all.
   if (blocks === 0 || bavail * bsize >= bytes) return;
-  const shortage = `${purpose} needs ${gigabytes(bytes)}, and ${folder} has ${gigabytes(bavail * bsize)} free`;
+  const shortage = `${purpose} needs ${formatBytes(bytes)}, and ${folder} has ${formatBytes(bavail * bsize)} free`;
   throw new LingrankError("disk-full", `The disk is too full: ${shortage}. ${MAKE_ROOM}`);
 }
 
@@ -41,8 +42,4 @@ export function fileSize(path: string): Promise<number | null> {
     (stats) => stats.size,
     () => null,
   );
-}
-
-function gigabytes(bytes: number): string {
-  return `${(bytes / 1e9).toFixed(2)} GB`;
 }

@@ -1,0 +1,9 @@
+import type { HandlerTable } from "./jobs/handler.js";
+import { serveThread } from "./jobs/serve-thread.js";
+
+/** Every kind of work that threads and queue workers do, by the handler's `kind`. */
+// biome-ignore format: one handler a line
+export const HANDLERS: HandlerTable = {
+};
+
+serveThread(HANDLERS);
