@@ -40,9 +40,14 @@ export function parseSentencePieceModel(bytes: Buffer): SentencePieceModel {
   };
 }
 
+/** SentencePiece's trainer stops at 512 characters. */
+const LONGEST_PIECE_BYTES = 2048;
+
 function parsePiece(piece: Map<number, Field>): Piece {
+  const text = asBytes(piece.get(1));
+  if (text.length === 0 || text.length > LONGEST_PIECE_BYTES) throw new Error(`a piece is ${text.length} bytes long`);
   return {
-    text: asBytes(piece.get(1)).toString(),
+    text: text.toString(),
     score: Number(piece.get(2) ?? 0),
     type: Number(piece.get(3) ?? PieceType.normal),
   };

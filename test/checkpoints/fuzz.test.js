@@ -1,0 +1,25 @@
+// Set FUZZ_RUNS for a longer search.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Worker } from "node:worker_threads";
+import { fixture } from "../support/paths.js";
+import { scratch } from "../support/scratch.js";
+
+const runs = Number(process.env.FUZZ_RUNS ?? 250);
+
+for (const [format, name] of [
+  ["pytorch", "pytorch/lightning.ckpt"],
+  ["pytorch", "pytorch/legacy.bin"],
+  ["sentencepiece", "sentencepiece/llama.model"],
+]) {
+  test(`damaged copies of ${name} are refused or read within bounds`, { timeout: runs * 200 }, async (context) => {
+    const worker = new Worker(new URL("./fuzz-worker.js", import.meta.url), {
+      workerData: { format, sample: fixture(name), path: join(scratch(), "damaged"), runs },
+      resourceLimits: { maxOldGenerationSizeMb: 64 },
+    });
+    context.after(() => worker.terminate());
+    assert.deepEqual(await once(worker, "exit"), [0]);
+  });
+}

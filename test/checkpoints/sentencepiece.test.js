@@ -1,0 +1,37 @@
+// The models and the ids come from the real sentencepiece library: test/oracles/sentencepiece_ids.py.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { fixture } from "../support/paths.js";
+import { asFairseq, encodeWithSentencePiece } from "../support/sentencepiece.js";
+
+const expected = JSON.parse(readFileSync(fixture("sentencepiece/expected.json"), "utf8"));
+const encode = (model, name) => encodeWithSentencePiece(fixture(`sentencepiece/${model}.model`), name, expected.texts);
+
+test("an XLM-R model gets fairseq's numbers and frame", async () => {
+  assert.deepEqual(await encode("xlm-r", "sentencepiece.bpe.model"), expected["xlm-r"].map(asFairseq));
+});
+
+test("an mT5 model ends a text with </s>, and gives one <unk> for a run of byte pieces", async () => {
+  const isByte = (id) => id >= 3 && id < 259;
+  const withoutBytes = (ids) => ids.flatMap((id, at) => (isByte(id) ? (isByte(ids[at - 1]) ? [] : [2]) : [id]));
+  assert.ok(expected.mt5.flat().some(isByte));
+  assert.deepEqual(
+    await encode("mt5", "spiece.model"),
+    expected.mt5.map((ids) => [...withoutBytes(ids), 1]),
+  );
+});
+
+test("a Llama model merges as BPE, keeps spaces and spells unknown characters in bytes", async () => {
+  assert.deepEqual(
+    await encode("llama", "tokenizer.model"),
+    expected.llama.map((ids) => [1, ...ids]),
+  );
+});
+
+test("a file of another kind is refused by name", async () => {
+  await assert.rejects(encodeWithSentencePiece(fixture("pytorch/zip.bin"), "spiece.model", []), {
+    code: "bad-input",
+    message: /zip\.bin as a SentencePiece model/,
+  });
+});
