@@ -1,0 +1,35 @@
+import { z } from "zod";
+import type { Graph, Value } from "../graph.js";
+
+/** A model's computation, one block at a time, on values of the shape [tokens, width]. */
+export interface Network {
+  kind: "decoder" | "encoder";
+  blocks: number;
+  width: number;
+  maxTokens: number;
+  /** Its activations are known to overflow float16. */
+  overflowsFloat16?: boolean;
+  /** The names that a tensor may have in a checkpoint. */
+  spellings(name: string): string[];
+  embed(graph: Graph): Value;
+  /** `keep` picks the tokens whose output is wanted. The others then skip all that follows attention. */
+  block(graph: Graph, x: Value, index: number, keep?: (x: Value) => Value): Value;
+  /** The hidden states, if `embed` and `block` pass them on in another form. */
+  states?(graph: Graph, x: Value): Value;
+}
+
+/** Validates `config.json` against the schema that it is given, and refuses the model otherwise. */
+export type ConfigReader = <T>(schema: z.ZodType<T>) => T;
+export type Architecture = (readConfig: ConfigReader) => Network;
+
+export const size = z.int().positive();
+
+/** The fields that most configurations of transformers spell alike. */
+export const shapeSchema = z.object({
+  vocab_size: size,
+  hidden_size: size,
+  intermediate_size: size,
+  num_hidden_layers: size.max(1024),
+  num_attention_heads: size,
+  max_position_embeddings: size,
+});

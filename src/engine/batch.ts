@@ -1,0 +1,55 @@
+/** Token sequences that run together. Their tokens lie end to end, with no padding; only attention pads. */
+export interface Batch {
+  sequences: number[][];
+  /** Where each sequence stood in the caller's list. */
+  origins: number[];
+  tokens: number;
+  /** The length that sequences are padded to. */
+  span: number;
+}
+
+/** Attention pays for padding, and no batch holds more padded places per token than this. */
+const MAX_PADDING = 1.6;
+
+/** Cuts sequences, longest first, into even batches of about `budget` tokens. */
+export function planBatches(sequences: number[][], budget: number, spanMultiple: number): Batch[] {
+  const order = sequences.map((_, index) => index).sort((a, b) => sequences[b]!.length - sequences[a]!.length);
+  const total = sequences.reduce((sum, sequence) => sum + sequence.length, 0);
+  const target = total / Math.ceil(total / budget);
+  const batches: Batch[] = [];
+  for (const origin of order) {
+    const sequence = sequences[origin]!;
+    let batch = batches.at(-1);
+    const places = batch ? (batch.sequences.length + 1) * batch.span : 0;
+    if (!batch || batch.tokens >= target || places > MAX_PADDING * budget) {
+      batch = { sequences: [], origins: [], tokens: 0, span: Math.ceil(sequence.length / spanMultiple) * spanMultiple };
+      batches.push(batch);
+    }
+    batch.sequences.push(sequence);
+    batch.origins.push(origin);
+    batch.tokens += sequence.length;
+  }
+  return batches;
+}
+
+/** One number for each token of the batch. */
+export function mapTokens(
+  batch: Batch,
+  value: (sequence: number[], position: number, row: number) => number,
+): Int32Array {
+  const values = new Int32Array(batch.tokens);
+  let token = 0;
+  batch.sequences.forEach((sequence, row) => {
+    for (let position = 0; position < sequence.length; position++) values[token++] = value(sequence, position, row);
+  });
+  return values;
+}
+
+/** Where each sequence starts among the batch's tokens, and where the last one ends. */
+export function boundaries(batch: Batch): Int32Array {
+  const starts = new Int32Array(batch.sequences.length + 1);
+  batch.sequences.forEach((sequence, row) => {
+    starts[row + 1] = starts[row]! + sequence.length;
+  });
+  return starts;
+}

@@ -1,0 +1,95 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import type { Control } from "../control.js";
+import { LingrankError } from "../errors.js";
+import { readSafetensors } from "../formats/safetensors.js";
+import type { StoredTensor } from "../formats/stored-tensor.js";
+import { readValues } from "../formats/tensor-values.js";
+import type { Repository } from "../hub/repository.js";
+import { readConfig } from "./config.js";
+import type { Tensors } from "./matrix.js";
+
+/** A model's weights. Only the files that hold the named tensors are ever downloaded. */
+export interface Checkpoint {
+  missingBytes(names: string[]): Promise<number>;
+  open(names: string[], control: Control): Promise<Tensors>;
+}
+
+/** Weight files in order of preference. Each may be sharded, with `<file>.index.json` in its place. */
+const FORMATS = [{ file: "model.safetensors", read: readSafetensors }];
+
+const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
+
+/**
+ * `spellings` lists the names that a tensor may have in the files.
+ * A name such as `2_Dense/linear.weight` is looked up in that folder's own weights.
+ */
+export function openCheckpoint(repository: Repository, spellings: (name: string) => string[]): Checkpoint {
+  const model = repository.source.name;
+  const candidates = (name: string) => spellings(posix.basename(name));
+  const missing = (name: string) => new LingrankError("bad-input", `${model} has no floating-point tensor ${name}.`);
+
+  const findFiles = once(async (folder: string) => {
+    for (const { file, read } of FORMATS) {
+      const path = posix.join(folder, file);
+      if (repository.files.has(path)) return { read, holding: () => path };
+      if (!repository.files.has(`${path}.index.json`)) continue;
+      const shards = (await readConfig(repository, `${path}.index.json`, indexSchema)).weight_map;
+      const holding = (name: string) => {
+        const shard = candidates(name)
+          .map((spelling) => shards[spelling])
+          .find(Boolean);
+        if (!shard) throw missing(name);
+        return posix.join(folder, shard);
+      };
+      return { read, holding };
+    }
+    const wanted = FORMATS.map(({ file }) => posix.join(folder, file)).join(" or ");
+    throw new LingrankError("unsupported-model", `${model} has no ${wanted}, whole or in shards.`);
+  });
+
+  async function locate(name: string) {
+    const { read, holding } = await findFiles(posix.dirname(name));
+    return { name, read, file: holding(name) };
+  }
+
+  return {
+    async missingBytes(names) {
+      const places = await Promise.all(names.map(locate));
+      return repository.missingBytes([...new Set(places.map(({ file }) => file))]);
+    },
+    async open(names, control) {
+      const listings = new Map<string, Map<string, StoredTensor>>();
+      const found = new Map<string, StoredTensor>();
+      for (const { name, read, file } of await Promise.all(names.map(locate))) {
+        const listing = listings.get(file) ?? (await read(await repository.fetch(file, control)));
+        listings.set(file, listing);
+        const tensor = candidates(name)
+          .map((spelling) => listing.get(spelling))
+          .find(Boolean);
+        if (!tensor) throw missing(name);
+        found.set(name, tensor);
+      }
+      return tensorsOf(model, found);
+    },
+  };
+}
+
+function tensorsOf(model: string, stored: Map<string, StoredTensor>): Tensors {
+  return {
+    shape: (name) => stored.get(name)!.shape,
+    read(name, shape, rows) {
+      const tensor = stored.get(name)!;
+      if (String(tensor.shape) === String(shape)) return readValues(tensor, rows);
+      throw new LingrankError(
+        "bad-input",
+        `In ${model}, ${name} has the shape [${tensor.shape}], but the configuration implies [${shape}].`,
+      );
+    },
+  };
+}
+
+function once<T>(compute: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => known.get(key) ?? known.set(key, compute(key)).get(key)!;
+}

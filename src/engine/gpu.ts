@@ -1,0 +1,80 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import type { Control } from "../control.js";
+import { LingrankError } from "../errors.js";
+import type { Device } from "../record/engine.js";
+import { Graph } from "./graph.js";
+import { openSession } from "./session.js";
+
+export interface Gpu {
+  name: string;
+  freeBytes: number;
+}
+
+/** The NVIDIA GPUs that this process may use, in CUDA's order. */
+export async function listGpus(): Promise<Gpu[]> {
+  const query = ["--query-gpu=index,uuid,memory.free,name", "--format=csv,noheader,nounits"];
+  const { stdout } = await promisify(execFile)("nvidia-smi", query).catch(() => ({ stdout: "" }));
+  const all = stdout
+    .split(/\r?\n/)
+    .filter(Boolean)
+    .map((line) => line.split(", "));
+  const visible = process.env.CUDA_VISIBLE_DEVICES?.split(",").map((entry) =>
+    all.find(([index, uuid]) => index === entry.trim() || (entry.startsWith("GPU-") && uuid!.startsWith(entry))),
+  );
+  return (visible ?? all).flatMap((row) => (row ? [{ name: row[3]!, freeBytes: Number(row[2]) * 2 ** 20 }] : []));
+}
+
+/**
+ * The CUDA libraries take these from the environment only, so the main thread sets them before any session opens.
+ * TF32 would round float32 to ten bits, and cuDNN's attention compiles anew for each shape of batch.
+ */
+export function configureCuda(): void {
+  process.env.NVIDIA_TF32_OVERRIDE ??= "0";
+  process.env.ORT_ENABLE_CUDNN_FLASH_ATTENTION ??= "0";
+}
+
+export async function chooseDevice(wanted: Device | "auto", control: Control): Promise<Device> {
+  if (wanted === "cpu") return "cpu";
+  const gpus = await listGpus();
+  if (wanted === "auto" && gpus.length === 0) return "cpu";
+  const obstacle = gpus.length ? await startCuda() : NO_GPU;
+  if (!obstacle) {
+    control.onProgress?.({ type: "notice", message: `Running on CUDA: ${gpus.map(({ name }) => name).join(", ")}.` });
+    return "cuda";
+  }
+  if (wanted === "cuda") throw new LingrankError("device", `CUDA cannot start. ${obstacle}`);
+  control.onProgress?.({ type: "warning", message: `Running on the CPU, because CUDA cannot start. ${obstacle}` });
+  return "cpu";
+}
+
+const NO_GPU = "nvidia-smi lists no GPU for this process. Install NVIDIA's driver, and check CUDA_VISIBLE_DEVICES.";
+
+/** Returns what is missing, if anything. */
+async function startCuda(): Promise<string | undefined> {
+  configureCuda();
+  const graph = new Graph({ device: "cuda", precision: "float32" });
+  const x = { name: "x", type: "float32" as const, rank: 2 };
+  try {
+    const session = await openSession(
+      graph,
+      { inputs: [x], outputs: [graph.op("MatMul", [x, x])] },
+      { threads: 1, gpu: 0 },
+    );
+    await session.run(new Map([[x.name, { data: Float32Array.of(1), dims: [1, 1] }]]));
+    await session.release();
+    return undefined;
+  } catch (error) {
+    return explain((error as Error).message);
+  }
+}
+
+function explain(failure: string): string {
+  const library = /([^\s/]+): cannot open shared object file/.exec(failure)?.[1];
+  if (library?.startsWith("libonnxruntime")) {
+    return "onnxruntime's CUDA provider is not installed. Install lingrank again without ONNXRUNTIME_NODE_INSTALL=skip.";
+  }
+  if (library)
+    return `${library} was not found. Install NVIDIA's CUDA libraries of that version, and put their folder in LD_LIBRARY_PATH.`;
+  return `onnxruntime says: ${failure.trim()}`;
+}

@@ -1,0 +1,74 @@
+import { boundaries } from "../batch.js";
+import type { Graph, Value } from "../graph.js";
+import { type Rotary, rotaryTables } from "./rotary.js";
+import { pad, perSequence, placesOfTokens, unpad } from "./tokens.js";
+
+interface Heads {
+  heads: number;
+  headSize: number;
+  /** Multiplies the scores. Default: 1 / √headSize. */
+  scale?: number;
+  /** Added to the scores: [1, heads, span, span]. */
+  bias?: Value;
+}
+
+export interface CausalHeads extends Heads {
+  keyValueHeads: number;
+  rotary?: Rotary;
+}
+
+/** Each token attends to those before it. `qkv` holds each token's queries, keys and values side by side. */
+export function causalAttention(graph: Graph, qkv: Value, heads: CausalHeads): Value {
+  // No token looks ahead, so padding on the right may pass for text.
+  const ends = perSequence(graph, "padded ends", ({ sequences, span }) =>
+    new Int32Array(sequences.length).fill(span - 1),
+  );
+  return paddedAttention(graph, qkv, ends, heads, 1);
+}
+
+/** Each token attends to its whole sequence. */
+export function fullAttention(graph: Graph, qkv: Value, heads: Heads): Value {
+  if (graph.target.device === "cuda") return packedAttention(graph, qkv, heads);
+  const ends = perSequence(graph, "ends", ({ sequences }) => Int32Array.from(sequences, ({ length }) => length - 1));
+  return paddedAttention(graph, qkv, ends, { ...heads, keyValueHeads: heads.heads }, 0);
+}
+
+function paddedAttention(graph: Graph, qkv: Value, ends: Value, heads: CausalHeads, causal: number): Value {
+  const span = graph.feed("span", "int32", 0, (batch) => ({ data: Int32Array.of(batch.span), dims: [] }));
+  const [cos, sin] = heads.rotary ? rotaryTables(graph, heads.rotary) : [];
+  const none = undefined;
+  const [context] = graph.outputs(
+    // The CUDA kernel insists on also returning the keys and values.
+    graph.target.device === "cuda" ? 3 : 1,
+    "ms.GroupQueryAttention",
+    [pad(graph, qkv), none, none, none, none, ends, span, cos, sin, none, heads.bias],
+    { ...commonAttributes(heads), kv_num_heads: heads.keyValueHeads, causal, do_rotary: cos ? 1 : 0 },
+  );
+  return unpad(graph, context!);
+}
+
+/** CUDA's kernel for sequences that lie end to end. It has no bfloat16, and attention's inputs fit float16. */
+function packedAttention(graph: Graph, qkv: Value, heads: Heads): Value {
+  const type = graph.float === "float32" ? "float32" : "float16";
+  const starts = graph.feed("starts", "int32", 1, (batch) => ({
+    data: boundaries(batch),
+    dims: [batch.sequences.length + 1],
+  }));
+  const places = graph.feed("places, then padding", "int32", 2, (batch) => {
+    const { sequences, span } = batch;
+    const data = new Int32Array(sequences.length * span);
+    data.set(placesOfTokens(batch));
+    let next = batch.tokens;
+    sequences.forEach(({ length }, row) => {
+      for (let position = length; position < span; position++) data[next++] = row * span + position;
+    });
+    return { data, dims: [sequences.length, span] };
+  });
+  const parts = graph.outputs(3, "Split", [graph.cast(qkv, type)], { axis: 1, num_outputs: 3 });
+  const inputs = [...parts, undefined, places, starts, heads.bias && graph.cast(heads.bias, type)];
+  return graph.cast(graph.op("ms.PackedMultiHeadAttention", inputs, commonAttributes(heads)), graph.float);
+}
+
+function commonAttributes({ heads, headSize, scale = headSize ** -0.5 }: Heads) {
+  return { num_heads: heads, scale: { float: scale } };
+}

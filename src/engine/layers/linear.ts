@@ -1,0 +1,54 @@
+import type { Graph, Value } from "../graph.js";
+import { joinVectors, type Matrix, matrix, stackRows, vector } from "../matrix.js";
+import { int8Product } from "./int8.js";
+import { Rotation } from "./rotation.js";
+
+export interface Projection {
+  /** [outputs, inputs], as PyTorch stores it. */
+  weight: Matrix;
+  bias?: Matrix | undefined;
+  /** The input arrives rotated already, and the weight expects that. */
+  rotated?: boolean;
+}
+
+/** A rotation at run time costs in proportion to its block. */
+const RUN_TIME_BLOCK = 32;
+
+/** The PyTorch `Linear` module of this name. */
+export function projection(name: string, inputs: number, outputs: number, hasBias: boolean): Projection {
+  return {
+    weight: matrix(`${name}.weight`, outputs, inputs),
+    bias: hasBias ? vector(`${name}.bias`, outputs) : undefined,
+  };
+}
+
+/** Several projections of one input as a single product, with their outputs side by side. */
+export function together(...parts: Projection[]): Projection {
+  const bias = parts[0]!.bias && joinVectors(parts.map((part) => part.bias!));
+  return { weight: stackRows(parts.map((part) => part.weight)), bias };
+}
+
+export function readingRotated(rotation: Rotation, { weight, bias }: Projection): Projection {
+  return { weight: rotation.eachRow(weight), bias, rotated: true };
+}
+
+export function writingRotated(rotation: Rotation, source: Projection): Projection {
+  return { ...source, weight: rotation.eachColumn(source.weight), bias: source.bias && rotation.eachRow(source.bias) };
+}
+
+/** Applies a projection to [tokens, inputs] in the graph's precision. */
+export function linear(graph: Graph, x: Value, source: Projection): Value {
+  if (!graph.quantised) return unquantisedLinear(graph, x, source);
+  if (!source.rotated) {
+    const rotation = new Rotation(graph, source.weight.columns, RUN_TIME_BLOCK);
+    return linear(graph, rotation.apply(x), readingRotated(rotation, source));
+  }
+  const product = int8Product(graph, x, source.weight);
+  return source.bias ? graph.add(product, graph.vector(source.bias)) : product;
+}
+
+/** Applies a projection in the type of `x`. For heads, which are small and decide the result. */
+export function unquantisedLinear(graph: Graph, x: Value, { weight, bias }: Projection): Value {
+  const type = x.type as Graph["float"];
+  return graph.op("Gemm", [x, graph.matrix(weight, type), bias && graph.vector(bias, type)], { transB: 1 });
+}

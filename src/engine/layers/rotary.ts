@@ -1,0 +1,28 @@
+import type { Graph, Value } from "../graph.js";
+
+export interface Rotary {
+  /** Radians per position, for each pair of a head's channels. */
+  frequencies: number[];
+}
+
+export function plainRotary(headSize: number, base: number): Rotary {
+  return { frequencies: Array.from({ length: headSize / 2 }, (_, pair) => base ** ((-2 * pair) / headSize)) };
+}
+
+/** The cosines and the sines, each [span, pairs]. */
+export function rotaryTables(graph: Graph, rotary: Rotary): Value[] {
+  const { frequencies } = rotary;
+  const pairs = frequencies.length;
+  return [Math.cos, Math.sin].map((wave) => {
+    let longest = new Float32Array();
+    const table = graph.feed(`${wave.name} ${JSON.stringify(rotary)}`, "float32", 2, ({ span }) => {
+      if (longest.length < span * pairs) {
+        longest = Float32Array.from({ length: span * pairs }, (_, i) =>
+          wave(Math.floor(i / pairs) * frequencies[i % pairs]!),
+        );
+      }
+      return { data: longest.subarray(0, span * pairs), dims: [span, pairs] };
+    });
+    return graph.cast(table, graph.float);
+  });
+}

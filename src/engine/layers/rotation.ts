@@ -1,0 +1,83 @@
+import type { Graph, Value } from "../graph.js";
+import { derive, type Matrix } from "../matrix.js";
+
+/**
+ * A Hadamard rotation of each block of channels. It spreads a channel with outliers over its whole block, which
+ * 8-bit integers need, and changes no dot product. Where the graph is not quantised it does nothing.
+ */
+export class Rotation {
+  readonly #size: number;
+
+  constructor(
+    private readonly graph: Graph,
+    private readonly width: number,
+    largestBlock: number,
+  ) {
+    this.#size = graph.quantised ? Math.min(width & -width, largestBlock) : 1;
+  }
+
+  apply(x: Value): Value {
+    return this.#multiply(x, 0);
+  }
+
+  undo(x: Value): Value {
+    return this.#multiply(x, 1);
+  }
+
+  /** Rotates each row of a matrix: a vector itself, or the weights that read rotated inputs. */
+  eachRow(source: Matrix): Matrix {
+    return this.#transform(source, 1);
+  }
+
+  /** Rotates each column of a matrix: the weights that write rotated outputs. */
+  eachColumn(source: Matrix): Matrix {
+    return this.#transform(source, source.columns);
+  }
+
+  #transform(source: Matrix, stride: number): Matrix {
+    const size = this.#size;
+    return size === 1 ? source : derive(`rotate ${size}x${stride}`, [source], (values) => rotate(values, size, stride));
+  }
+
+  #multiply(x: Value, transB: number): Value {
+    const { graph } = this;
+    const size = this.#size;
+    if (size === 1) return x;
+    const identity: Matrix = {
+      recipe: `identity ${size}`,
+      rows: size,
+      columns: size,
+      needs: [],
+      read: () => Float32Array.from({ length: size * size }, (_, i) => Number(i % (size + 1) === 0)),
+    };
+    const blocks = graph.op("Gemm", [graph.reshape(x, -1, size), graph.matrix(this.eachRow(identity))], { transB });
+    return graph.reshape(blocks, -1, this.width);
+  }
+}
+
+/** These signs spread a constant offset evenly too; the plain transform would gather it into one channel. */
+function sign(channel: number): number {
+  const pairs = channel & (channel >> 1) & 0b1010101;
+  return (pairs ^ (pairs >> 2) ^ (pairs >> 4) ^ (pairs >> 6)) & 1 ? -1 : 1;
+}
+
+/** The fast Walsh-Hadamard transform, in place, of each run of `size` values that lie `stride` apart. */
+function rotate(values: Float32Array, size: number, stride: number): Float32Array {
+  const block = size * stride;
+  const factors = Float32Array.from({ length: block }, (_, i) => sign(Math.floor(i / stride)) / Math.sqrt(size));
+  for (let start = 0; start < values.length; start += block) {
+    const end = start + block;
+    for (let i = 0; i < block; i++) values[start + i]! *= factors[i]!;
+    for (let gap = stride; gap < block; gap *= 2) {
+      for (let group = start; group < end; group += 2 * gap) {
+        for (let i = group; i < group + gap; i++) {
+          const a = values[i]!;
+          const b = values[i + gap]!;
+          values[i] = a + b;
+          values[i + gap] = a - b;
+        }
+      }
+    }
+  }
+  return values;
+}

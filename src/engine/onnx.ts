@@ -1,0 +1,76 @@
+import { create, toBinary } from "@bufbuild/protobuf";
+import { AttributeProto_AttributeType as Kind, ModelProtoSchema, TensorProto_DataLocation } from "onnx-buf";
+import { type Attributes, bytesOf, type Graph, type Layout, type Node, ONNX_TYPES, type Value } from "./graph.js";
+
+/** An input or output of a model. */
+export interface Port extends Value {
+  rank: number;
+}
+
+/** A weight that lies in a file beside the model. */
+export interface ExternalWeight extends Value, Layout {
+  file: string;
+  offset: number;
+}
+
+export function encodeModel(graph: Graph, inputs: Port[], outputs: Port[], weights: ExternalWeight[]): Uint8Array {
+  const model = create(ModelProtoSchema, {
+    irVersion: 10n,
+    producerName: "lingrank",
+    opsetImport: [
+      { domain: "", version: 21n },
+      { domain: "com.microsoft", version: 1n },
+    ],
+    graph: {
+      name: "lingrank",
+      node: graph.nodes.map(encodeNode),
+      input: inputs.map(encodePort),
+      output: outputs.map(encodePort),
+      initializer: [
+        ...graph.constants.map((constant) => ({
+          ...describe(constant),
+          rawData: new Uint8Array(constant.data.buffer as ArrayBuffer),
+        })),
+        ...weights.map((weight) => ({
+          ...describe(weight),
+          dataLocation: TensorProto_DataLocation.EXTERNAL,
+          externalData: [
+            { key: "location", value: weight.file },
+            { key: "offset", value: String(weight.offset) },
+            { key: "length", value: String(bytesOf(weight)) },
+          ],
+        })),
+      ],
+    },
+  });
+  return toBinary(ModelProtoSchema, model);
+}
+
+function describe({ name, type, dims }: Value & Layout) {
+  return { name, dataType: ONNX_TYPES[type], dims: dims.map(BigInt) };
+}
+
+function encodePort({ name, type, rank }: Port) {
+  const value = { elemType: ONNX_TYPES[type], shape: { dim: Array.from({ length: rank }, () => ({})) } };
+  return { name, type: { value: { case: "tensorType" as const, value } } };
+}
+
+function encodeNode({ op, inputs, outputs, attributes }: Node) {
+  return {
+    name: `${op}:${outputs[0]!.name}`,
+    opType: op.replace(/^ms\./, ""),
+    domain: op.startsWith("ms.") ? "com.microsoft" : "",
+    input: inputs,
+    output: outputs.map(({ name }) => name),
+    attribute: Object.entries(attributes).flatMap(([name, value]) =>
+      value === undefined ? [] : [{ name, ...encodeAttribute(value) }],
+    ),
+  };
+}
+
+function encodeAttribute(value: NonNullable<Attributes[string]>) {
+  if (typeof value === "number") return { type: Kind.INT, i: BigInt(value) };
+  if (typeof value === "string") return { type: Kind.STRING, s: new TextEncoder().encode(value) };
+  if (Array.isArray(value)) return { type: Kind.INTS, ints: value.map(BigInt) };
+  return { type: Kind.FLOAT, f: value.float };
+}

@@ -1,0 +1,49 @@
+import type { RunOptions } from "../run-options.js";
+import type { Graph } from "./graph.js";
+import { usableCores } from "./machine.js";
+import { deviceFor, precisionsToTry } from "./prepare.js";
+import { dotProducts } from "./products.js";
+import type { Program } from "./program.js";
+import { planSeats, workingBytes } from "./seats.js";
+import { buildStages, tensorsNeeded, weightBytes } from "./stages.js";
+
+export interface EnginePlan {
+  downloadBytes: number;
+  /** On the device. */
+  memoryBytes: number;
+  /** A rough figure from a moment's timing of this processor. Null on a GPU. */
+  tokensPerSecond: number | null;
+}
+
+/** What running a program would take, from its configuration alone. Assumes that the fastest precision passes. */
+export async function planEngine(program: Program, options: RunOptions): Promise<EnginePlan> {
+  const device = await deviceFor(options);
+  const target = { device, precision: precisionsToTry(program, device, options.precision)[0]! };
+  const stages = buildStages(program, target);
+  const { graph } = stages[0]!;
+  const seats = await planSeats(program, target);
+  const needed = weightBytes(graph) + workingBytes(program);
+  return {
+    downloadBytes: await program.model.checkpoint.missingBytes(tensorsNeeded(stages)),
+    memoryBytes: seats.reduce((sum, seat) => sum + Math.min(needed, seat.memoryBytes), 0),
+    tokensPerSecond: device === "cpu" ? await estimateRate(graph) : null,
+  };
+}
+
+/** The share of a run that goes to products, and how int8's rate compares with float32's on a processor without VNNI. */
+const PRODUCT_SHARE = 0.8;
+const INT8_GAIN = 2;
+
+async function estimateRate(graph: Graph): Promise<number> {
+  const side = 512;
+  const square = new Float32Array(side * side).fill(1);
+  let seconds = Infinity;
+  for (let round = 0; round < 5; round++) {
+    const start = performance.now();
+    await dotProducts(square, square, side);
+    seconds = Math.min(seconds, (performance.now() - start) / 1000);
+  }
+  const gain = graph.target.precision === "int8" ? INT8_GAIN : 1;
+  const weights = weightBytes(graph) / (graph.quantised ? 1 : 4);
+  return (PRODUCT_SHARE * gain * usableCores() * side ** 3) / seconds / weights;
+}

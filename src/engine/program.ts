@@ -1,0 +1,30 @@
+import type { Graph, Value } from "./graph.js";
+import type { Model } from "./model.js";
+
+/** What one step hands to the next. Every value has two dimensions. */
+export type State = Record<string, Value>;
+export type Step = (graph: Graph, state: State) => State;
+
+/**
+ * What to compute from a model: the last step's `output` holds one row for each token sequence.
+ * A model too large for memory runs a range of steps at a time.
+ */
+export interface Program {
+  model: Pick<Model, "source" | "checkpoint" | "width" | "overflowsFloat16">;
+  /** Tells this program from others on the same model. */
+  name: string;
+  steps: Step[];
+}
+
+/** A model's embedding and its first `blocks` blocks, passing `x` along. `keep` narrows the last block's output. */
+export function blockSteps(model: Model, blocks: number, keep?: (graph: Graph, x: Value) => Value): Step[] {
+  return Array.from({ length: blocks }, (_, index) => (graph, state) => {
+    const input = state.x ?? model.embed(graph);
+    const narrow = keep && index === blocks - 1 ? (x: Value) => keep(graph, x) : undefined;
+    return { ...state, x: model.block(graph, input, index, narrow) };
+  });
+}
+
+export function hiddenStates(model: Model, graph: Graph, x: Value): Value {
+  return graph.cast(model.states?.(graph, x) ?? x, "float32");
+}

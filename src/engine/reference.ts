@@ -1,0 +1,38 @@
+import type { Control } from "../control.js";
+import { planBatches } from "./batch.js";
+import { CPU_BATCH_TOKENS } from "./engine.js";
+import { usableCores } from "./machine.js";
+import type { Program } from "./program.js";
+import { runStages, stageWiring } from "./run.js";
+import { openSession, type Session } from "./session.js";
+import { buildStages, type Stage, tensorsNeeded } from "./stages.js";
+
+/**
+ * Runs a few sequences in float32 on the CPU. Weights go straight from the checkpoint into one step at a time,
+ * so this needs no disk and little memory, however large the model.
+ */
+export async function runReference(program: Program, sequences: number[][], control: Control): Promise<Float32Array[]> {
+  const stages = buildStages(program, { device: "cpu", precision: "float32" }, 0);
+  const tensors = await program.model.checkpoint.open(tensorsNeeded(stages), control);
+  const report = (done: number) =>
+    control.onProgress?.({ type: "progress", phase: "check", label: "float32", done, total: stages.length });
+
+  async function open(stage: Stage): Promise<Session> {
+    report(stages.indexOf(stage));
+    const { conversions } = stage.graph;
+    const { inputs, outputs } = stageWiring(stage);
+    const ports = conversions.flatMap(({ parts }) => parts.map((part) => ({ ...part, rank: part.dims.length })));
+    const session = await openSession(
+      stage.graph,
+      { inputs: [...inputs, ...ports], outputs },
+      { threads: usableCores(), gpu: 0 },
+    );
+    const values = conversions.flatMap(({ convert }) => convert(tensors) as Float32Array[]);
+    const weights = ports.map(({ name, dims }, index) => [name, { data: values[index]!, dims }] as const);
+    return { ...session, run: (feeds) => session.run(new Map([...feeds, ...weights])) };
+  }
+
+  const rows = await runStages(stages, planBatches(sequences, CPU_BATCH_TOKENS, 1), tensors, open, control);
+  report(stages.length);
+  return rows;
+}

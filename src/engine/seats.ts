@@ -1,0 +1,45 @@
+import type { Seat } from "../record/engine.js";
+import { configureCuda, listGpus } from "./gpu.js";
+import type { Target } from "./graph.js";
+import { GIB, usableCores, usableMemory } from "./machine.js";
+import type { Program } from "./program.js";
+import { buildStages, weightBytes } from "./stages.js";
+
+/** What a worker needs beside its weights: the runtime, a tokenizer, activations and a matrix being converted. */
+export function workingBytes({ model }: Program): number {
+  return GIB / 4 + model.width * 2 ** 18;
+}
+
+export function programBytes(program: Program, target: Target): number {
+  return weightBytes(buildStages(program, target)[0]!.graph);
+}
+
+/** Past this size, the cores' copies of the weights cost more in memory and loading than they gain. */
+const MAX_COPIED_BYTES = 1.5 * GIB;
+const MAX_CPU_SESSIONS = 16;
+/** While one worker tokenises or does statistics, another keeps the GPU busy. */
+const MAX_SESSIONS_PER_GPU = 3;
+
+/** Shares out the machine among workers. A session on each core is faster and steadier than one on all of them. */
+export async function planSeats(program: Program, target: Target): Promise<Seat[]> {
+  const weights = programBytes(program, target);
+  const cores = usableCores();
+  const copies = (memory: number, most: number) =>
+    Math.max(1, Math.floor(Math.min(most, (0.7 * memory) / (weights + workingBytes(program)))));
+
+  if (target.device === "cuda") {
+    configureCuda();
+    const gpus = await listGpus();
+    return gpus.flatMap(({ freeBytes }, gpu) => {
+      const sessions = copies(freeBytes, Math.min(MAX_SESSIONS_PER_GPU, cores / gpus.length));
+      return Array.from({ length: sessions }, () => ({ threads: 1, gpu, memoryBytes: freeBytes / sessions }));
+    });
+  }
+  const memory = usableMemory();
+  const sessions = weights > MAX_COPIED_BYTES ? 1 : copies(memory, Math.min(cores, MAX_CPU_SESSIONS));
+  return Array.from({ length: sessions }, (_, index) => ({
+    threads: Math.floor((cores + index) / sessions),
+    gpu: 0,
+    memoryBytes: memory / sessions,
+  }));
+}

@@ -1,0 +1,69 @@
+import type { InferenceSession, Tensor } from "onnxruntime-node";
+import type { Seat } from "../record/engine.js";
+import type { Graph, Input, Value } from "./graph.js";
+import { type ExternalWeight, encodeModel, type Port } from "./onnx.js";
+
+export interface FloatArray extends Input {
+  data: Float32Array;
+}
+
+export interface Session {
+  /** Inputs and outputs go by the names of their values. */
+  run(inputs: Map<string, Input>): Promise<Record<string, FloatArray>>;
+  release(): Promise<void>;
+}
+
+export interface Wiring {
+  inputs: Port[];
+  /** Each has two dimensions. */
+  outputs: Value[];
+  weights?: { folder: string; parts: ExternalWeight[] };
+}
+
+/** CUDA has no float32 kernel for causal attention. This is the one case in which a node may run on the CPU. */
+export function leavesAttentionToCpu({ target, float, nodes }: Graph): boolean {
+  return target.device === "cuda" && float === "float32" && nodes.some(({ op }) => op === "ms.GroupQueryAttention");
+}
+
+export async function openSession(graph: Graph, wiring: Wiring, seat: Pick<Seat, "threads" | "gpu">): Promise<Session> {
+  const runtime = await import("onnxruntime-node");
+  const outputs = wiring.outputs.map((output) => ({ ...output, rank: 2 }));
+  const model = encodeModel(graph, wiring.inputs, outputs, wiring.weights?.parts ?? []);
+  const session = await runtime.InferenceSession.create(model, sessionOptions(graph, seat, wiring.weights?.folder));
+  return {
+    async run(inputs) {
+      const feeds: Record<string, Tensor> = {};
+      for (const [name, { data, dims }] of inputs) feeds[name] = new runtime.Tensor(data, dims);
+      return (await session.run(feeds, { logSeverityLevel: SILENT })) as Record<string, Tensor & FloatArray>;
+    },
+    release: () => session.release(),
+  };
+}
+
+/** Failures arrive as exceptions, and the library prints nothing. */
+const SILENT = 4;
+
+function sessionOptions(
+  graph: Graph,
+  seat: Pick<Seat, "threads" | "gpu">,
+  folder?: string,
+): InferenceSession.SessionOptions {
+  const cuda = graph.target.device === "cuda";
+  return {
+    executionProviders: [cuda ? { name: "cuda", deviceId: seat.gpu } : "cpu"],
+    intraOpNumThreads: seat.threads,
+    // The graph is written as it should run. On a CPU, the fused sum and norm is ten times slower than the two apart.
+    graphOptimizationLevel: "disabled",
+    // Every batch has another shape, so a remembered layout of memory is never used again.
+    enableMemPattern: false,
+    logSeverityLevel: SILENT,
+    extra: {
+      session: {
+        ...(folder && { model_external_initializers_file_folder_path: folder }),
+        disable_cpu_ep_fallback: cuda && !leavesAttentionToCpu(graph) ? "1" : "0",
+        set_denormal_as_zero: "1",
+        force_spinning_stop: "1",
+      },
+    },
+  };
+}

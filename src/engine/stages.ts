@@ -1,0 +1,48 @@
+import { bytesOf, Graph, type Target, type Value } from "./graph.js";
+import type { Program, State } from "./program.js";
+
+/** A range of a program's steps as one graph. Its state comes and goes in float32. */
+export interface Stage {
+  graph: Graph;
+  inputs: State;
+  outputs: State;
+}
+
+/** Cuts a program into stages that each hold at most `limit` bytes of weights, or else a single step's. */
+export function buildStages(program: Program, target: Target, limit = Infinity): Stage[] {
+  const whole = new Graph(target);
+  const ranges = [{ first: 0, before: {} as State, bytes: 0 }];
+  let state: State = {};
+  program.steps.forEach((step, index) => {
+    const [before, bytesBefore] = [state, weightBytes(whole)];
+    state = step(whole, state);
+    const bytes = weightBytes(whole) - bytesBefore;
+    const range = ranges.at(-1)!;
+    if (index > 0 && range.bytes + bytes > limit) ranges.push({ first: index, before, bytes });
+    else range.bytes += bytes;
+  });
+
+  return ranges.map(({ first, before }, index) => {
+    const graph = new Graph(target);
+    const inputs = mapState(before, (_, name) => ({ name: `carried ${name}`, type: "float32" }));
+    const next = ranges[index + 1];
+    const entered = mapState(inputs, (input, name) => graph.cast(input, before[name]!.type));
+    const left = program.steps.slice(first, next?.first).reduce((now, step) => step(graph, now), entered);
+    const outputs = mapState(next ? left : { output: left.output! }, (value) => graph.cast(value, "float32"));
+    return { graph, inputs, outputs };
+  });
+}
+
+export function weightBytes(graph: Graph): number {
+  return graph.conversions.flatMap(({ parts }) => parts).reduce((sum, part) => sum + bytesOf(part), 0);
+}
+
+export function tensorsNeeded(stages: Stage[]): string[] {
+  return [
+    ...new Set(stages.flatMap(({ graph }) => [...graph.conversions, ...graph.feeds].flatMap(({ needs }) => needs))),
+  ];
+}
+
+function mapState(state: State, change: (value: Value, name: string) => Value): State {
+  return Object.fromEntries(Object.entries(state).map(([name, value]) => [name, change(value, name)]));
+}

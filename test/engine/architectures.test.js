@@ -1,0 +1,48 @@
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { runReference } from "../../dist/engine/reference.js";
+import { loadTokenizer } from "../../dist/engine/tokenizer.js";
+import { DEVICE, openTinyModel, runOnce, SEAT, TINY_MODELS, worstError } from "../support/tiny-models.js";
+
+/** Rounding to 8 bits costs a product about 1%, and a block has three in series. A mistake costs ten times that. */
+const limitsFor = (blocks) =>
+  ({
+    cpu: { float32: 0.0001, mixed: 0.03 * blocks, int8: 0.03 * blocks },
+    cuda: { float32: 0.0001, float16: 0.004 * blocks, bfloat16: 0.03 * blocks },
+  })[DEVICE];
+
+for (const name of TINY_MODELS) {
+  describe(`${name}, against transformers`, async () => {
+    const { model, program, texts, ids, expected } = await openTinyModel(name);
+    const limits = limitsFor(model.blocks);
+
+    function assertClose(actual, limit) {
+      const error = worstError(actual, expected, model.width);
+      assert.ok(error <= limit, `relative error ${error}`);
+    }
+
+    test("token ids", async () => {
+      const tokenizer = await loadTokenizer(model.repository);
+      assert.deepEqual(await tokenizer.encode(texts, { maxTokens: model.maxTokens }), { ids, truncated: 0 });
+    });
+
+    for (const [precision, limit] of Object.entries(limits)) {
+      const target = { device: DEVICE, precision };
+
+      test(`${precision}, batched and alone`, async () => {
+        assertClose(await runOnce(program, target, ids), limit);
+        const alone = [];
+        for (const sequence of ids) alone.push(...(await runOnce(program, target, [sequence])));
+        assertClose(alone, limit);
+      });
+    }
+
+    test("in stages, with the very same numbers", async () => {
+      const target = { device: DEVICE, precision: Object.keys(limits).at(-1) };
+      const staged = await runOnce(program, target, ids, { ...SEAT, memoryBytes: 1 });
+      assert.deepEqual(staged, await runOnce(program, target, ids));
+    });
+
+    test("the self-check's reference", async () => assertClose(await runReference(program, ids, {}), limits.float32));
+  });
+}
