@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { likelySubtags } from "./cldr.js";
 import { isoCode, macrolanguage, shortCode, usualCode } from "./codes.js";
 import { codeOfName, regionName, scriptName, subtagOfName } from "./names.js";
@@ -29,6 +30,18 @@ const parsed = new Map<string, Label | null>();
 export function parseLabel(label: string): Label | null {
   if (!parsed.has(label)) parsed.set(label, parse(label.trim()));
   return parsed.get(label)!;
+}
+
+/** The two sides of a pair as the label spells them: `en-sr_Cyrl_RS` gives `en` and `sr_Cyrl_RS`. */
+export function splitPair(label: string): [string, string] | null {
+  const pair = parseLabel(label);
+  if (!pair?.source) return null;
+  for (const { index, 0: separator } of label.matchAll(/\s*(?:->|[-–_→>]|\sto\s)\s*/g)) {
+    const sides: [string, string] = [label.slice(0, index), label.slice(index + separator.length)];
+    const [source, target] = sides.map((side) => parseLabel(side)?.target);
+    if (isDeepStrictEqual({ source, target }, pair)) return sides;
+  }
+  return null;
 }
 
 function parse(label: string): Label | null {

@@ -1,0 +1,34 @@
+import { findLanguages } from "../../catalog/find.js";
+import { readUnits } from "../bilingual/read.js";
+import type { Unit, Variant } from "../bilingual/unit.js";
+import { badInput } from "../input.js";
+import { DEFAULT_BASELINE } from "./aligned.js";
+import type { Corpus, CorpusOptions } from "./corpus.js";
+import { BitextCollector } from "./paired.js";
+
+/** TMX and XLIFF files. Each unit pairs its baseline, or else its source, with each of its other languages. */
+export async function bilingualCorpus(name: string, paths: readonly string[], options: CorpusOptions): Promise<Corpus> {
+  const bitexts = new BitextCollector();
+  for (const path of paths) {
+    for (const unit of await readUnits(path)) {
+      const variants = [unit.source, ...unit.targets];
+      if (variants.some(({ language }) => !language)) {
+        throw badInput(`${path}, line ${unit.line}`, "the file does not name its source and target language.");
+      }
+      const first = baselineOf(unit, options.baseline ?? DEFAULT_BASELINE);
+      for (const other of variants) {
+        if (other.language !== first.language) bitexts.add([first.language!, other.language!], first.text, other.text);
+      }
+    }
+  }
+  return bitexts.corpus(name, options);
+}
+
+function baselineOf({ source, targets }: Unit, query: string): Variant {
+  const variants = [source, ...targets];
+  const found = findLanguages(
+    query,
+    variants.map(({ language }) => language!),
+  );
+  return variants.find(({ language }) => found.includes(language!)) ?? source;
+}

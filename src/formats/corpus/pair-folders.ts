@@ -1,0 +1,67 @@
+import { posix } from "node:path";
+import { isoCode } from "../../catalog/codes.js";
+import { badInput } from "../input.js";
+import { alignedLength, readLines, readTextFile } from "../lines.js";
+import { readTable, requireColumn, TABLE_FILE, textColumn } from "../table/read.js";
+import type { Bitext } from "./paired.js";
+import { byFolder, type Tree } from "./tree.js";
+
+type Sides = Bitext["sides"];
+
+/** The test sets in folders named `<a>-<b>`: OPUS-100 as Parquet or as its original text files, and Tatoeba. */
+export function findBitexts(tree: Tree): Bitext[] {
+  const bitexts = new Map<string, Bitext & { folder: string }>();
+  for (const [folder, names] of byFolder(tree.paths)) {
+    const pair = posix.basename(folder);
+    const [, a, b] = /^([a-z]{2,3}(?:_\w+)?)-([a-z]{2,3}(?:_\w+)?)$/.exec(pair) ?? [];
+    if (!a || !b || a === b || ![a, b].every((side) => isoCode(side.split("_")[0]!))) continue;
+    const tests = names.filter((name) => /test/i.test(name));
+    const bitext = bitextOf(tests, [a, b], (name) => tree.fetch(`${folder}/${name}`));
+    if (!bitext) continue;
+    const other = bitexts.get(pair)?.folder;
+    if (other) throw badInput(tree.name, `${pair} is in both ${other} and ${folder}. Give the folder of one release.`);
+    bitexts.set(pair, { ...bitext, folder });
+  }
+  return [...bitexts.values()];
+}
+
+function bitextOf(names: string[], sides: Sides, fetch: Tree["fetch"]): Bitext | null {
+  const tables = names.filter((name) => TABLE_FILE.test(name));
+  const [first, second] = sides.map((side) => names.find((name) => name.endsWith(`.${side}`)));
+  // OPUS-100's few pairs without English are an extra, and no part of its 94 languages.
+  if (first && second)
+    return { sides, onRequest: true, read: async () => readTexts(await fetch(first), await fetch(second)) };
+  if (tables.length > 0) return { sides, onRequest: true, read: () => readTables(tables, sides, fetch) };
+  if (names.includes("test.txt")) return { sides, read: async () => readTatoeba(await fetch("test.txt")) };
+  return null;
+}
+
+async function readTexts(firstPath: string, secondPath: string): Promise<[string[], string[]]> {
+  const [first, second] = [await readTextFile(firstPath), await readTextFile(secondPath)];
+  const length = alignedLength(first, second);
+  return [first.lines.slice(0, length), second.lines.slice(0, length)];
+}
+
+async function readTables(names: string[], sides: Sides, fetch: Tree["fetch"]): Promise<[string[], string[]]> {
+  const shards: string[][][] = [];
+  // A split's shards share a format. The same rows in a second format would count twice.
+  for (const name of names.filter((other) => posix.extname(other) === posix.extname(names[0]!))) {
+    const table = await readTable(await fetch(name), sides);
+    shards.push(sides.map((side) => textColumn(table, requireColumn(table.sheet, [side]))));
+  }
+  return [shards.flatMap((shard) => shard[0]!), shards.flatMap((shard) => shard[1]!)];
+}
+
+/** Two labels and two sentences a line, with no header and no quoting. */
+async function readTatoeba(path: string): Promise<[string[], string[]]> {
+  const rows = (await readLines(path)).flatMap((line, index) => {
+    const cells = line.split("\t");
+    if (cells.length === 4) return [cells];
+    if (!line.trim()) return [];
+    throw badInput(
+      `${path}, line ${index + 1}`,
+      `expected 4 tab-separated cells, as in Tatoeba's test sets, not ${cells.length}.`,
+    );
+  });
+  return [rows.map((cells) => cells[2]!), rows.map((cells) => cells[3]!)];
+}

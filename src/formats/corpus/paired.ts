@@ -1,0 +1,87 @@
+import { isDeepStrictEqual } from "node:util";
+import { findLanguages, requireLanguages, selectsAll } from "../../catalog/find.js";
+import { LingrankError } from "../../errors.js";
+import { badInput } from "../input.js";
+import { DEFAULT_BASELINE } from "./aligned.js";
+import type { Corpus, CorpusLanguage, CorpusOptions } from "./corpus.js";
+
+/** Two languages with sentences of their own. */
+export interface Bitext {
+  sides: [string, string];
+  /** Left out of the whole corpus unless its side is the baseline or it is asked for by name. */
+  onRequest?: boolean;
+  read(): Promise<[string[], string[]]>;
+}
+
+/** Turns each bitext so that the baseline comes first. Where English is only the default, other pairs stay as they are. */
+export function pairedCorpus(name: string, bitexts: readonly Bitext[], options: CorpusOptions): Corpus {
+  const query = options.baseline ?? DEFAULT_BASELINE;
+  const candidates = bitexts.flatMap((bitext) => {
+    const [baseline] = findLanguages(query, bitext.sides);
+    if (baseline === undefined && options.baseline !== undefined) return [];
+    const turned = baseline !== undefined && baseline !== bitext.sides[0];
+    const [first, second] = turned ? [bitext.sides[1], bitext.sides[0]] : bitext.sides;
+    return [{ bitext, turned, first, second, plain: baseline !== undefined }];
+  });
+  if (candidates.length === 0) requireLanguages(query, [...new Set(bitexts.flatMap(({ sides }) => sides))], name);
+
+  const entries = candidates.map(({ bitext, turned, first, second, plain }) => {
+    const shared = candidates.some((other) => other.bitext !== bitext && other.plain && other.second === second);
+    const language: CorpusLanguage = {
+      id: plain && !shared ? second : `${first}-${second}`,
+      baseline: first,
+      async pairs() {
+        const [a, b] = await bitext.read();
+        return turned ? { baseline: b, translation: a } : { baseline: a, translation: b };
+      },
+    };
+    return {
+      language,
+      names: [language.id, `${first}-${second}`, `${second}-${first}`],
+      usual: plain || !bitext.onRequest,
+    };
+  });
+
+  const queries = options.languages && !selectsAll(options.languages) ? options.languages : null;
+  const ids = entries.map(({ language }) => language.id);
+  const wanted = new Set(
+    queries?.flatMap((asked) => {
+      if (findLanguages(asked, [query]).length > 0) return [];
+      const found = findLanguages(asked, ids);
+      const either =
+        found.length > 0
+          ? found
+          : findLanguages(
+              asked,
+              entries.flatMap(({ names }) => names),
+            );
+      return either.length > 0 ? either : requireLanguages(asked, ids, name);
+    }),
+  );
+  const chosen = entries.filter(({ names, usual }) => (queries ? names.some((id) => wanted.has(id)) : usual));
+  if (chosen.length === 0)
+    throw new LingrankError("bad-option", `There is no language to score in ${name} besides the baseline.`);
+  return { name, aligned: false, languages: chosen.map(({ language }) => language) };
+}
+
+/** Gathers sentence pairs in any order into bitexts. */
+export class BitextCollector {
+  private readonly bitexts = new Map<string, { sides: [string, string]; texts: [string[], string[]] }>();
+
+  add(sides: [string, string], first: string, second: string): void {
+    const key = sides.join("\n");
+    if (!this.bitexts.has(key)) this.bitexts.set(key, { sides, texts: [[], []] });
+    const { texts } = this.bitexts.get(key)!;
+    texts[0].push(first);
+    texts[1].push(second);
+  }
+
+  /** With all sentences in memory, whether the languages share their baseline can simply be checked. */
+  async corpus(name: string, options: CorpusOptions): Promise<Corpus> {
+    if (this.bitexts.size === 0) throw badInput(name, "there are no sentences in two languages.");
+    const bitexts = Array.from(this.bitexts.values(), ({ sides, texts }) => ({ sides, read: async () => texts }));
+    const corpus = pairedCorpus(name, bitexts, options);
+    const [first, ...others] = await Promise.all(corpus.languages.map(async ({ pairs }) => (await pairs()).baseline));
+    return { ...corpus, aligned: others.every((texts) => isDeepStrictEqual(texts, first)) };
+  }
+}

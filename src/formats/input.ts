@@ -1,0 +1,54 @@
+import type { Stats } from "node:fs";
+import { stat } from "node:fs/promises";
+import { LingrankError } from "../errors.js";
+
+/** Far above real use. Input beyond them is refused as soon as that shows. */
+export const LIMITS = {
+  /** Characters in a line, a table cell or a translation unit. */
+  lineLength: 10_000_000,
+  /** Levels of XML elements. */
+  nesting: 100,
+  /** Bytes of a file that is read whole, and of what an archive or workbook unpacks to. */
+  expandedBytes: 500_000_000,
+  columns: 20_000,
+  /** Cells in a workbook, and places in the segments-by-solutions grids of all languages together. */
+  cells: 50_000_000,
+};
+
+/** `place` is a file, with a line or sheet where one is known. */
+export const badInput = (place: string, problem: string, cause?: unknown) =>
+  new LingrankError("bad-input", `${place}: ${problem}`, { cause });
+
+export const overLimit = (place: string, what: string, limit: number, unit: string) =>
+  badInput(place, `${what} is over the limit of ${limit.toLocaleString("en")} ${unit}.`);
+
+/** A user's value for a message: in quotes, short, and with control characters spelled out. */
+export const quoted = (value: string | number): string => {
+  const text = String(value);
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+};
+
+export const listed = (values: readonly string[]): string =>
+  values.slice(0, 20).map(quoted).join(", ") + (values.length > 20 ? ` and ${values.length - 20} more` : "");
+
+/** Puts a library's or the system's failure to read `path` in the user's terms. */
+export function unreadable(path: string, error: unknown, kind = "file"): LingrankError {
+  if (error instanceof LingrankError) return error;
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === "ENOENT" || code === "ENOTDIR")
+    return new LingrankError("not-found", `There is no file or folder ${path}.`);
+  if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
+    return badInput(path, 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").', error);
+  }
+  return badInput(path, `cannot read this ${kind} (${message}).`, error);
+}
+
+export const inspect = (path: string): Promise<Stats> =>
+  stat(path).catch((error) => Promise.reject(unreadable(path, error)));
+
+/** Readers look at a file more than once, which a pipe does not allow. */
+export async function requireFile(path: string, maxBytes = Infinity): Promise<void> {
+  const stats = await inspect(path);
+  if (!stats.isFile()) throw badInput(path, `expected a file, not a ${stats.isDirectory() ? "folder" : "pipe"}.`);
+  if (stats.size > maxBytes) throw overLimit(path, "the file", maxBytes, "bytes");
+}

@@ -1,0 +1,68 @@
+import { badInput, LIMITS, overLimit, requireFile } from "../input.js";
+import { streamLines, streamText } from "../lines.js";
+import { isObject, objectRows } from "./objects.js";
+import type { Block } from "./sheet.js";
+
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/.source;
+const STRING_OR_NAN = new RegExp(`${STRING}|NaN`, "g");
+const STRING_OR_BRACKET = new RegExp(`${STRING}|[[\\]{}]`, "g");
+
+/** Short text cannot nest deeply enough to matter. */
+const NESTING_CHECKED_FROM = 2_000;
+
+function checkNesting(text: string, place: () => string): void {
+  let depth = 0;
+  for (const [token] of text.matchAll(STRING_OR_BRACKET)) {
+    if (token === "]" || token === "}") depth--;
+    else if (token.length === 1 && ++depth > LIMITS.nesting)
+      throw overLimit(place(), "the nesting", LIMITS.nesting, "levels");
+  }
+}
+
+function parseJson(text: string, place: () => string): unknown {
+  if (text.length > NESTING_CHECKED_FROM) checkNesting(text, place);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // Python's json module writes a missing number as NaN.
+    const mended = text.trim().replace(STRING_OR_NAN, (token) => (token === "NaN" ? "null" : token));
+    if (mended !== text) return parseJson(mended, place);
+    throw badInput(place(), `this is not valid JSON (${(error as Error).message}).`);
+  }
+}
+
+export async function* streamJsonLines(path: string): AsyncGenerator<{ values: unknown[]; lines: number[] }> {
+  let line = 0;
+  const here = () => `${path}, line ${line}`;
+  for await (const texts of streamLines(path)) {
+    const values: unknown[] = [];
+    const lines: number[] = [];
+    for (const text of texts) {
+      line++;
+      if (!text.trim()) continue;
+      values.push(parseJson(text, here));
+      lines.push(line);
+    }
+    if (values.length > 0) yield { values, lines };
+  }
+}
+
+export async function* jsonLinesBlocks(path: string): AsyncGenerator<Block> {
+  const toBlock = objectRows(path, "line");
+  for await (const { values, lines } of streamJsonLines(path)) yield toBlock(values, lines);
+}
+
+/** An array of objects, an object that holds one under `rows` or `data`, or JSON Lines under the name `.json`. */
+export async function* jsonBlocks(path: string): AsyncGenerator<Block> {
+  await requireFile(path, LIMITS.expandedBytes);
+  let text = "";
+  for await (const piece of streamText(path)) text += piece;
+  if (/^\s*\{.*\}\s*\n\s*\{/.test(text.slice(0, LIMITS.lineLength))) return yield* jsonLinesBlocks(path);
+  const value = parseJson(text, () => path);
+  const objects = isObject(value) ? (value.rows ?? value.data ?? [value]) : value;
+  if (!Array.isArray(objects)) throw badInput(path, "expected an array with one object per row.");
+  yield objectRows(path, "record")(
+    objects,
+    objects.map((_, index) => index + 1),
+  );
+}

@@ -1,0 +1,31 @@
+import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from "hyparquet";
+import { compressors } from "hyparquet-compressors";
+import { LIMITS, overLimit, requireFile, unreadable } from "../input.js";
+import { objectRows } from "./objects.js";
+import type { Block } from "./sheet.js";
+
+/** One row group at a time. */
+export async function* parquetBlocks(path: string): AsyncGenerator<Block> {
+  await requireFile(path);
+  const toBlock = objectRows(path, "row");
+  try {
+    const file = await asyncBufferFromFile(path);
+    const metadata = await parquetMetadataAsync(file);
+    let rowStart = 0;
+    for (const group of metadata.row_groups) {
+      if (group.total_byte_size > LIMITS.expandedBytes)
+        throw overLimit(path, "a row group", LIMITS.expandedBytes, "bytes");
+      if (Number(group.num_rows) * group.columns.length > LIMITS.cells)
+        throw overLimit(path, "a row group", LIMITS.cells, "cells");
+      const rowEnd = rowStart + Number(group.num_rows);
+      const objects = await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd });
+      yield toBlock(
+        objects,
+        objects.map((_, index) => rowStart + index + 1),
+      );
+      rowStart = rowEnd;
+    }
+  } catch (error) {
+    throw unreadable(path, error, "Parquet file");
+  }
+}

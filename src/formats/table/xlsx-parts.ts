@@ -1,0 +1,48 @@
+import { posix } from "node:path";
+import { type Entry, openPromise } from "yauzl";
+import { badInput, LIMITS, overLimit } from "../input.js";
+import { parseXml, type XmlHandlers } from "../xml.js";
+
+/** The XML parts of an Office Open XML file. Nothing is unpacked to disk. */
+export interface Parts {
+  parse(part: string, handlers: XmlHandlers): Promise<void>;
+  /** The parts that `part` refers to, by id. The package's own references belong to the part "". */
+  relations(part: string): Promise<Map<string, { type: string; part: string }>>;
+  close(): void;
+}
+
+export async function openParts(path: string): Promise<Parts> {
+  const zip = await openPromise(path, { autoClose: false });
+  const entries = new Map<string, Entry>();
+  let expanded = 0;
+  try {
+    for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
+  } catch (error) {
+    zip.close();
+    throw error;
+  }
+
+  async function parse(part: string, handlers: XmlHandlers): Promise<void> {
+    const entry = entries.get(part.toLowerCase());
+    if (!entry) throw badInput(path, `this is not an xlsx workbook: it lacks ${part}.`);
+    // yauzl stops an entry that outgrows the size it declares.
+    expanded += entry.uncompressedSize;
+    if (expanded > LIMITS.expandedBytes) throw overLimit(path, "what it unpacks to", LIMITS.expandedBytes, "bytes");
+    const stream = await zip.openReadStreamPromise(entry);
+    await parseXml(`${path} (${part})`, stream.setEncoding("utf8"), handlers);
+  }
+
+  async function relations(part: string) {
+    const folder = posix.dirname(`/${part}`);
+    const found = new Map<string, { type: string; part: string }>();
+    await parse(posix.join(folder, "_rels", `${posix.basename(part)}.rels`).slice(1), {
+      open(name, { Id = "", Type = "", Target = "" }) {
+        if (name === "Relationship")
+          found.set(Id, { type: posix.basename(Type), part: posix.resolve(folder, Target).slice(1) });
+      },
+    });
+    return found;
+  }
+
+  return { parse, relations, close: () => zip.close() };
+}
