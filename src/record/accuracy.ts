@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { estimateSchema, rankSchema, recordSchema } from "./common.js";
+import { engineSetupSchema, modelSourceSchema } from "./engine.js";
+import { resourceSchema } from "./languages.js";
+
+const accuracyResultSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  code: z.string().nullable(),
+  script: z.string().nullable(),
+  family: z.string().nullable(),
+  resource: resourceSchema,
+  /** How many the model answered. */
+  questions: z.int(),
+  correct: z.int(),
+  /** A share, with Wilson's 95% interval. Null where no question fitted the model's context. */
+  accuracy: estimateSchema.nullable(),
+  /** What guessing would score. */
+  chance: z.number().nullable(),
+  rank: rankSchema.nullable(),
+  /** Questions that were asked after fewer examples, because the whole prompt exceeded the model's context. */
+  shortened: z.int(),
+  /** Questions that exceed the context by themselves, and are not among `questions`. */
+  tooLong: z.int(),
+  /** The prompts' tokens, with the examples counted in each. */
+  tokens: z.int(),
+  /** Names the language's examples. Runs in which it is equal can be compared on the questions that they share. */
+  textHash: z.string(),
+  /** In the seeded order. `answers` and `picked` hold one letter per question; "-" was not answered. */
+  perQuestion: z.object({ ids: z.array(z.string()), answers: z.string(), picked: z.string() }),
+  exampleIds: z.array(z.string()),
+});
+export type AccuracyResult = z.infer<typeof accuracyResultSchema>;
+
+export const NOT_ANSWERED = "-";
+
+export const accuracyRecordSchema = recordSchema("accuracy").extend({
+  model: modelSourceSchema.extend({ family: z.string(), blocks: z.int(), width: z.int() }),
+  task: z.object({
+    name: z.string(),
+    hash: z.string(),
+    /** `paired`: every language is asked the same questions, in the same order. */
+    design: z.enum(["paired", "unpaired"]),
+  }),
+  settings: engineSetupSchema.pick({ device: true, precision: true }).extend({
+    shots: z.int(),
+    limit: z.int(),
+    seed: z.int(),
+  }),
+  languages: z.array(accuracyResultSchema),
+});
+export type AccuracyRecord = z.infer<typeof accuracyRecordSchema>;
