@@ -5,5 +5,7 @@ export type { Estimate, Rank, Timing } from "./record/common.js";
 export type { CompareRecord } from "./record/compare.js";
 export type { LanguageResult, LanguagesRecord } from "./record/languages.js";
 export type { Plan } from "./record/plan.js";
+export type { RecordOf, RunKind, RunRecord } from "./record/run.js";
 export type { RunOptions } from "./run-options.js";
+export { loadRun } from "./runs/load.js";
 export { VERSION } from "./version.js";

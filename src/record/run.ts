@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { compareRecordSchema } from "./compare.js";
+import { languagesRecordSchema } from "./languages.js";
+import { scoreRecordSchema } from "./score.js";
+import { thresholdsRecordSchema } from "./thresholds.js";
+import { translationsRecordSchema } from "./translations.js";
+
+export const runRecordSchema = z.discriminatedUnion("kind", [
+  languagesRecordSchema,
+  compareRecordSchema,
+  scoreRecordSchema,
+  translationsRecordSchema,
+  thresholdsRecordSchema,
+]);
+
+/** The result of any command that `--out` can keep. */
+export type RunRecord = z.infer<typeof runRecordSchema>;
+export type RunKind = RunRecord["kind"];
+export type RecordOf<Kind extends RunKind> = Extract<RunRecord, { kind: Kind }>;
