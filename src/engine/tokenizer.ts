@@ -7,7 +7,7 @@ export interface Tokenizer {
   encode(
     texts: readonly string[],
     options: { maxTokens: number; specials?: boolean },
-  ): Promise<{ ids: number[][]; truncated: number }>;
+  ): Promise<{ ids: number[][]; cut: boolean[]; truncated: number }>;
 }
 
 export async function loadTokenizer(repository: Repository, control: Control = {}): Promise<Tokenizer> {
@@ -21,16 +21,16 @@ export async function loadTokenizer(repository: Repository, control: Control = {
 
   return {
     async encode(texts, { maxTokens, specials = true }) {
-      let truncated = 0;
+      const cut = texts.map(() => false);
       const encodings = texts.length ? await native.encodeBatch(texts as string[], { addSpecialTokens: specials }) : [];
-      const ids = encodings.map((encoding) => {
+      const ids = encodings.map((encoding, index) => {
         const whole = encoding.getIds();
         if (whole.length <= maxTokens) return whole;
-        truncated++;
+        cut[index] = true;
         const closing = whole.slice(encoding.getSpecialTokensMask().lastIndexOf(0) + 1);
         return [...whole.slice(0, maxTokens - closing.length), ...closing];
       });
-      return { ids, truncated };
+      return { ids, cut, truncated: cut.filter(Boolean).length };
     },
   };
 }

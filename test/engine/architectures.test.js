@@ -23,7 +23,7 @@ for (const name of TINY_MODELS) {
 
     test("token ids", async () => {
       const tokenizer = await loadTokenizer(model.repository);
-      assert.deepEqual(await tokenizer.encode(texts, { maxTokens: model.maxTokens }), { ids, truncated: 0 });
+      assert.deepEqual((await tokenizer.encode(texts, { maxTokens: model.maxTokens })).ids, ids);
     });
 
     for (const [precision, limit] of Object.entries(limits)) {
