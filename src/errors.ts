@@ -1,14 +1,16 @@
-export type ErrorCode =
-  | "bad-option"
-  | "bad-input"
-  | "unsupported-model"
-  | "not-found"
-  | "gated"
-  | "network"
-  | "disk-full"
-  | "device"
-  | "service"
-  | "queue";
+export const ERROR_CODES = [
+  "bad-option",
+  "bad-input",
+  "unsupported-model",
+  "not-found",
+  "gated",
+  "network",
+  "disk-full",
+  "device",
+  "service",
+  "queue",
+] as const;
+export type ErrorCode = (typeof ERROR_CODES)[number];
 
 /** A failure that the user can act on. Its message names the cause and, where there is one, the fix. */
 export class LingrankError extends Error {

@@ -1,5 +1,7 @@
 export type { Control, ProgressEvent } from "./control.js";
 export { type ErrorCode, LingrankError } from "./errors.js";
+export { type CacheContents, type CachePart, clearCache, listCache, type StoredModel } from "./hub/stored-models.js";
+export { runWorker, type WorkerOptions } from "./jobs/run-worker.js";
 export type { AccuracyRecord, AccuracyResult } from "./record/accuracy.js";
 export type { Estimate, Rank, Timing } from "./record/common.js";
 export type { CompareRecord } from "./record/compare.js";

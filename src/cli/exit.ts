@@ -28,6 +28,8 @@ export function reportFailure(error: unknown): void {
   } else if (error instanceof Interrupted) {
     say(error.message);
     process.exitCode = 128 + constants.signals[error.signal];
+    // A thread may be deep in a long product, and only the signal itself ends such a process at once and cleanly.
+    setTimeout(() => process.kill(process.pid, error.signal), 500).unref();
   } else if (error instanceof LingrankError) {
     say(`error: ${error.message}`);
     process.exitCode = error.code === "bad-option" || error.code === "bad-input" ? EXIT.badUsage : EXIT.failure;

@@ -12,6 +12,8 @@ interface Entry {
 
 // biome-ignore format: one command a line
 const COMMANDS: Record<string, Entry> = {
+  worker: { usage: "--queue <url>", summary: "do the scoring for the runs on a queue", load: () => import("./worker.js") },
+  cache: { usage: "[clear]", summary: "list and clear what is stored", load: () => import("./cache.js") },
 };
 
 exitQuietlyOnClosedPipes();

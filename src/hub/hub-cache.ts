@@ -11,21 +11,21 @@ const treeSchema = z.object({ format_version: z.literal(1), files: listingSchema
 
 /** One repository's part of the cache that is shared with Python's huggingface_hub. */
 export class HubCache {
-  readonly #folder: string;
+  readonly folder: string;
   readonly #locks: string;
 
-  constructor({ kind, name }: HubName) {
+  constructor({ kind, name }: Pick<HubName, "kind" | "name">) {
     const folderName = `${kind}s--${name.replace("/", "--")}`;
-    this.#folder = join(hubCacheFolder(), folderName);
+    this.folder = join(hubCacheFolder(), folderName);
     this.#locks = join(hubCacheFolder(), ".locks", folderName);
   }
 
   snapshot(commit: string, path = ""): string {
-    return join(this.#folder, "snapshots", commit, path);
+    return join(this.folder, "snapshots", commit, path);
   }
 
   blob(file: ListedFile): string {
-    return join(this.#folder, "blobs", blobName(file));
+    return join(this.folder, "blobs", blobName(file));
   }
 
   // Python's lock (flock) is out of Node's reach, so the two keep apart and each renames its own finished file.
@@ -38,7 +38,7 @@ export class HubCache {
   }
 
   async readRef(revision: string): Promise<string | null> {
-    const commit = (await readFile(join(this.#folder, "refs", revision), "utf8").catch(() => "")).trim();
+    const commit = (await readFile(join(this.folder, "refs", revision), "utf8").catch(() => "")).trim();
     return COMMIT.test(commit) ? commit : null;
   }
 
@@ -57,7 +57,7 @@ export class HubCache {
       await publishFile(this.#tree(commit), (path) => writeFile(path, tree));
     }
     if (revision !== commit && (await this.readRef(revision)) !== commit) {
-      await publishFile(join(this.#folder, "refs", revision), (path) => writeFile(path, commit));
+      await publishFile(join(this.folder, "refs", revision), (path) => writeFile(path, commit));
     }
   }
 
@@ -73,6 +73,6 @@ export class HubCache {
   }
 
   #tree(commit: string): string {
-    return join(this.#folder, "trees", `${commit}.json`);
+    return join(this.folder, "trees", `${commit}.json`);
   }
 }

@@ -2,6 +2,7 @@ import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
 import type { ModelSource } from "../record/engine.js";
 import { explainDiskError, fileSize, requireSpace } from "../store/disk.js";
+import { modelFolder } from "../store/folders.js";
 import { withLock } from "../store/lock.js";
 import { flushAndRename } from "../store/publish.js";
 import { fileUrl } from "./api.js";
@@ -39,7 +40,11 @@ export class HubRepository implements Repository {
     const absent: string[] = [];
     for (const path of new Set(paths)) if (!(await this.#has(path))) absent.push(path);
     const label = `${this.source.name} ${absent.length === 1 ? absent[0] : `(${absent.length} files)`}`;
-    if (absent.length > 0) await requireSpace(this.#pointer(""), await this.missingBytes(absent), label);
+    if (absent.length > 0) {
+      await requireSpace(this.#pointer(""), await this.missingBytes(absent), label);
+      // So that `lingrank cache` lists a model whose download never finished.
+      if (this.hubName.kind === "model") modelFolder(this.source.name);
+    }
 
     const total = absent.reduce((sum, path) => sum + this.#listed(path).size, 0);
     let [before, reportedAt] = [0, 0];

@@ -12,7 +12,8 @@ export interface HubName {
 }
 
 export const COMMIT = /^[0-9a-f]{40}$/;
-const HUB_NAME = /^((?:\w[\w.-]{0,95}\/)?\w[\w.-]{0,95})(?:@(\w[\w./+-]*))?$/;
+const NAME = /^(?!.*(--|\.\.))(\w[\w.-]{0,95}\/)?\w[\w.-]{0,95}$/;
+const NAME_AND_REVISION = /^([^@]+)(?:@(\w[\w./+-]*))?$/;
 const HUB_PAGE = /^https:\/\/(?:huggingface|hf)\.co\/(?:datasets\/)?/;
 
 /** Whether `path` stays below the folder it is joined to, on every system. */
@@ -29,9 +30,13 @@ export async function findFolder(input: string): Promise<string | null> {
   throw new LingrankError("bad-option", `${path} is a file. Give the folder that holds it.`);
 }
 
+export function isHubName(name: string): boolean {
+  return NAME.test(name);
+}
+
 export function parseHubName(input: string, kind: RepositoryKind): HubName {
-  const [, name, revision = "main"] = HUB_NAME.exec(input.replace(HUB_PAGE, "")) ?? [];
-  if (name && !/--|\.\./.test(name) && staysInside(revision)) return { kind, name, revision };
+  const [, name, revision = "main"] = NAME_AND_REVISION.exec(input.replace(HUB_PAGE, "")) ?? [];
+  if (name && isHubName(name) && staysInside(revision)) return { kind, name, revision };
   const notAName = `${JSON.stringify(input)} is not a Hugging Face name (owner/name or owner/name@revision)`;
   throw new LingrankError("not-found", input ? `There is no folder ${expandPath(input)}, and ${notAName}.` : notAName);
 }

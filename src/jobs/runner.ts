@@ -3,6 +3,7 @@ import { contentHash } from "../store/content-hash.js";
 import { VERSION } from "../version.js";
 import type { Backend } from "./backend.js";
 import { type Handler, WORKER_ENTRY } from "./handler.js";
+import { parseQueueAddress } from "./queue/address.js";
 import { openThreadPool } from "./thread-pool.js";
 
 /** Units under way per seat: one running and one at hand, so that no worker waits for the next. */
@@ -18,7 +19,11 @@ export function openRunner<Setup, Work, Result, Loaded>(
   entry = WORKER_ENTRY,
 ): Runner<Work, Result> {
   return new Runner(contentHash([VERSION, handler.kind, setup]), options, async () => {
-    return openThreadPool(handler, setup, options, entry);
+    if (options.queue === undefined) return openThreadPool(handler, setup, options, entry);
+    const address = parseQueueAddress(options.queue);
+    const { openQueue } = await import("./queue/coordinator.js");
+    const selfChecked = (options.precision ?? "auto") === "auto";
+    return openQueue(address, { action: "run", kind: handler.kind, setup, selfChecked }, options);
   });
 }
 

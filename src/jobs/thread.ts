@@ -14,6 +14,13 @@ export type Call =
 
 export type Reply = { result: unknown } | { failure: Failure } | { event: ProgressEvent };
 
+const endings = new Set<Promise<unknown>>();
+
+/** Waits for the threads that were asked to stop, and so for their models' memory. */
+export function allThreadsEnded(): Promise<unknown> {
+  return Promise.all(endings);
+}
+
 /** A worker thread that takes one call at a time. */
 export class Thread {
   readonly #worker: Worker;
@@ -51,7 +58,9 @@ export class Thread {
     if (!this.#closing) this.#worker.postMessage("close");
     this.#closing = true;
     this.#worker.ref();
+    endings.add(this.#exited);
     await this.#exited;
+    endings.delete(this.#exited);
   }
 
   #end(reason: string, cause?: Error): void {

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { ERROR_CODES } from "../../errors.js";
+import { DEVICES, PRECISIONS } from "../../record/engine.js";
+import { decodeData } from "../../store/codec.js";
+
+// A run announces its assignment and fills a BullMQ queue that is named after it. A worker reads the announcements,
+// and either loads the assignment and serves that queue, or says in its status why it cannot.
+
+export const TICK_MS = 250;
+/** How long an abandoned run's units and results stay on the server, for the same command to pick up. */
+export const KEEP_SECONDS = 3600;
+
+const precision = z.enum(["auto", ...PRECISIONS]);
+
+export const assignmentSchema = z.discriminatedUnion("action", [
+  z.object({
+    action: z.literal("prepare"),
+    kind: z.string(),
+    task: z.unknown(),
+    device: z.enum(["auto", ...DEVICES]),
+    precision,
+  }),
+  z.object({
+    action: z.literal("run"),
+    kind: z.string(),
+    setup: z.unknown(),
+    /** The precision came from a self-check, which each worker must then pass on its own hardware. */
+    selfChecked: z.boolean(),
+  }),
+]);
+export type Assignment = z.infer<typeof assignmentSchema>;
+
+// Every version must be able to read these two, so that a mismatch can be explained. Only add optional fields.
+export const announcementSchema = z.object({
+  version: z.string(),
+  queue: z.string().regex(/^[0-9a-f]{32}$/),
+  assignment: z.unknown(),
+  /** Whether it is waiting for workers just now. */
+  busy: z.boolean(),
+});
+export type Announcement = z.infer<typeof announcementSchema>;
+
+export const statusSchema = z.object({
+  name: z.string(),
+  queue: z.string().nullable(),
+  /** 0 until the model is loaded. */
+  seats: z.int().nonnegative(),
+  loading: z
+    .object({
+      phase: z.enum(["download", "convert", "check", "score"]),
+      label: z.string(),
+      done: z.number(),
+      total: z.number(),
+    })
+    .nullable(),
+  /** Reasons, by the id of the run. */
+  refusals: z.record(z.string(), z.string()),
+});
+export type Status = z.infer<typeof statusSchema>;
+
+export const outcomeSchema = z.union([
+  z.object({
+    failure: z.object({ message: z.string(), code: z.enum(ERROR_CODES).nullable(), stack: z.string().optional() }),
+  }),
+  z.object({ result: z.unknown().optional() }),
+]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+export const KEYS = {
+  runs: "lingrank:runs",
+  workers: "lingrank:workers",
+  queues: "lingrank:queues",
+  /** Exists while a queue may still be of use. */
+  keep: (queue: string) => `lingrank:${queue}:keep`,
+  /** Results go round BullMQ, which would hold each as text and copy it into its event log. */
+  outcome: (queue: string, unit: string) => `lingrank:${queue}:outcome:${unit}`,
+  finished: (queue: string) => `lingrank:${queue}:finished`,
+};
+
+/** Null for anything that is absent, damaged or not of the expected form. */
+export function readMessage<T>(schema: z.ZodType<T>, bytes: Uint8Array | null | undefined): T | null {
+  try {
+    return bytes ? schema.parse(decodeData(bytes)) : null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { parseQueueAddress } from "../../dist/jobs/queue/address.js";
+import { runCached } from "../../dist/jobs/run-cached.js";
+import { openRunner } from "../../dist/jobs/runner.js";
+import "../support/scratch.js";
+import { ENTRY, SETUP, timedWait } from "../support/timed-wait.js";
+
+function open(t, setup = {}, options = {}) {
+  const events = [];
+  const runner = openRunner(
+    timedWait,
+    { ...SETUP, ...setup },
+    { ...options, onProgress: (event) => events.push(event) },
+    ENTRY,
+  );
+  t.after(() => runner.close());
+  return { runner, events, loads: () => events.filter(({ message }) => message === "loaded").length };
+}
+
+async function double(runner, items, failAt) {
+  const [values, computed] = [[], []];
+  await runCached(runner, {
+    model: "test/wait",
+    items,
+    key: (item) => item,
+    work: ([value]) => ({ value, fail: value === failAt ? "input" : undefined }),
+    values: ({ twice }) => twice,
+    onValue(value, index, cached) {
+      values[index] = value;
+      if (!cached) computed.push(items[index]);
+    },
+    progress: { label: "doubling" },
+  });
+  assert.deepEqual(
+    values,
+    items.map((item) => 2 * item),
+  );
+  return computed.sort();
+}
+
+test("each seat loads once, and few units are under way however many there are", async (t) => {
+  const { runner, loads } = open(t, { seats: 2 });
+  await runner.ready();
+  const threads = new Set();
+  let [active, peak] = [0, 0];
+  await runner.each(Array(200).keys(), async (value) => {
+    peak = Math.max(peak, ++active);
+    const { twice, threadId } = await runner.run({ value });
+    assert.deepEqual(twice, Float32Array.of(2 * value));
+    threads.add(threadId);
+    active--;
+  });
+  assert.deepEqual([threads.size, loads(), peak], [2, 2, 4]);
+});
+
+test("errors keep their kind across the thread boundary", async (t) => {
+  const { runner } = open(t);
+  await assert.rejects(runner.run({ value: 1, fail: "input" }), { name: "LingrankError", code: "bad-input" });
+  await assert.rejects(runner.run({ value: 1, fail: "bug" }), { stack: /RangeError: A bug[\s\S]*timed-wait/ });
+  await assert.rejects(runner.run({ value: "1" }), /Invalid unit of work: value/);
+  await assert.rejects(runner.run({ value: 1, fail: "exit" }), /thread stopped \(exit code 7\)/);
+  await assert.rejects(runner.run({ value: 1 }), /thread stopped/);
+  const absent = open(t, { model: { name: "test/absent", revision: "1" } }).runner;
+  await assert.rejects(absent.run({ value: 1 }), { code: "not-found" });
+  await assert.rejects(absent.ready(), { code: "not-found" });
+});
+
+test("an abort rejects running and waiting units alike", async (t) => {
+  const stop = new AbortController();
+  const { runner } = open(t, {}, { signal: stop.signal });
+  await runner.ready();
+  const units = [1, 2].map((value) => assert.rejects(runner.run({ value, ms: 1e6 }), /enough/));
+  setTimeout(() => stop.abort(new Error("enough")), 20);
+  await Promise.all(units);
+});
+
+test("only what is new is computed, and a cached run starts no thread", async (t) => {
+  await assert.rejects(double(open(t).runner, [1, 2, 3], 3), /Bad unit 3/);
+  const widened = open(t, { seats: 1 });
+  assert.deepEqual(await double(widened.runner, [1, 2, 3, 4]), [3, 4]);
+  assert.deepEqual(widened.events.at(-1), { type: "progress", phase: "score", label: "doubling", done: 2, total: 2 });
+  const repeated = open(t);
+  assert.deepEqual(await double(repeated.runner, [4, 1]), []);
+  assert.equal(repeated.loads(), 0);
+  assert.deepEqual(await double(open(t, {}, { cache: false }).runner, [1]), [1]);
+
+  const otherSetup = open(t, { seats: 4 });
+  assert.deepEqual(await double(otherSetup.runner, [1]), [1]);
+  assert.equal(otherSetup.loads(), 1, "one unit needs one thread");
+});
+
+test("a queue's password is in neither its label nor an error", () => {
+  const { label, options } = parseQueueAddress("rediss://me:s%2Fcret@queue.test/2");
+  assert.deepEqual(
+    [label, options.password, options.tls],
+    ["rediss://queue.test:6379/2", "s/cret", { servername: "queue.test" }],
+  );
+  for (const url of [
+    "redis://me:12/s3cret@host",
+    "redis://:s3cret#@host",
+    "redis://:s3cret%@host",
+    "s3cret@host:1",
+    "",
+  ]) {
+    assert.throws(
+      () => parseQueueAddress(url),
+      (error) => error.code === "bad-option" && !error.cause && !/s3cret/.test(error.message),
+    );
+  }
+});

@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+
+const digest = (algorithm, ...parts) =>
+  parts.reduce((hash, part) => hash.update(part), createHash(algorithm)).digest("hex");
+
+/** An HTTP server on a free loopback port, with its `url` and the `requests` it has had. */
+export async function serve(answer) {
+  const requests = [];
+  const server = createServer((request, response) => {
+    requests.push({ url: request.url, headers: request.headers });
+    answer(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const close = () => {
+    server.close();
+    server.closeAllConnections();
+  };
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
+}
+
+/**
+ * A stand-in for the Hugging Face hub, which serves `files` (path to contents) under every name.
+ * `intercept(request, response)` may answer instead, by returning true. `send(response, bytes)` writes a file's bytes.
+ */
+export async function mockHub(files) {
+  const hub = await serve((request, response) => {
+    if (hub.intercept?.(request, response)) return;
+    const path = decodeURIComponent(new URL(request.url, hub.url).pathname);
+    if (path.includes("/revision/")) return response.end(JSON.stringify({ sha: hub.commit() }));
+    if (path.includes("/tree/")) return response.end(JSON.stringify(hub.tree()));
+    const bytes = Buffer.from(hub.files[path.replace(/^.*\/resolve\/\w+\//, "")]);
+    const start = Number(/bytes=(\d+)-/.exec(request.headers.range ?? "")?.[1] ?? 0);
+    const range = start > 0 && { "content-range": `bytes ${start}-${bytes.length - 1}/${bytes.length}` };
+    response.writeHead(range ? 206 : 200, { "content-length": bytes.length - start, ...range });
+    hub.send(response, bytes.subarray(start));
+  });
+  hub.files = files;
+  hub.send = (response, bytes) => response.end(bytes);
+  hub.commit = () => digest("sha1", JSON.stringify(hub.tree()));
+  hub.downloads = () => hub.requests.filter(({ url }) => url.includes("/resolve/"));
+  hub.tree = () =>
+    Object.entries(hub.files).map(([path, contents]) => {
+      const size = Buffer.byteLength(contents);
+      const lfs = path.endsWith(".safetensors") ? { oid: digest("sha256", contents), size } : undefined;
+      return { type: "file", path, size, oid: digest("sha1", `blob ${size}\0`, contents), lfs };
+    });
+  return hub;
+}
