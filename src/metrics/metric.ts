@@ -11,8 +11,8 @@ export interface MetricScores {
   values: Float64Array;
   /** The model, its revision and the precision, for the run's signature. */
   signature: string;
-  /** How many inputs were cut to the model's limit. */
-  truncated: number;
+  /** How many inputs were cut to the model's limit. Null where a service does not tell. */
+  truncated: number | null;
   timing: Timing;
   /** Present where the precision could have cost agreement: how much at most, and a way to score more exactly. */
   finer?: { agreementLoss: number; score(pairs: readonly TextPair[]): Promise<MetricScores> };

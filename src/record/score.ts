@@ -7,7 +7,7 @@ export const usedMetricSchema = z.object({
   higherIsBetter: z.boolean(),
   /** True where scores came with the input. */
   imported: z.boolean(),
-  /** How many inputs were cut to the model's limit. Null where nothing was scored in this run. */
+  /** How many inputs were cut to the model's limit. Null where nothing was scored in this run, or a service does not tell. */
   truncated: z.int().nullable(),
 });
 export type UsedMetric = z.infer<typeof usedMetricSchema>;

@@ -1,0 +1,88 @@
+import { LingrankError } from "../errors.js";
+import type { Metric } from "./metric.js";
+
+/** All that is known of a metric without loading its code. */
+export interface MetricSpec {
+  id: string;
+  model: string;
+  kind: "quality" | "embedding";
+  higherIsBetter: boolean;
+  /** True where scoring sends the texts to a paid service. */
+  remote?: true;
+  /** What other programs call the default model, for telling its imported scores from another version's. */
+  knownAs?: RegExp;
+  /** Absent where the scores can only be imported. */
+  load?(id: string, model: string): Promise<Metric>;
+}
+
+const EMBEDDING = {
+  kind: "embedding",
+  higherIsBetter: true,
+  load: async (id: string, model: string) => (await import("./embedding.js")).embeddingMetric(id, model),
+} as const;
+
+const BUILT_IN: readonly MetricSpec[] = [
+  {
+    id: "comet-kiwi",
+    model: "Unbabel/wmt23-cometkiwi-da-xl",
+    kind: "quality",
+    higherIsBetter: true,
+    knownAs: /^(wmt23\W?)?comet[\W_]?kiwi[\W_]?(da\W)?xl(-src)?$/i,
+  },
+  {
+    id: "metricx",
+    model: "google/metricx-24-hybrid-xl-v2p6",
+    kind: "quality",
+    higherIsBetter: false,
+    knownAs: /^metricx[\W_]?24([\W_](hybrid|xl|qe|src|v2p6))*$/i,
+  },
+  { id: "labse", model: "sentence-transformers/LaBSE", ...EMBEDDING },
+  { id: "minilm", model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", ...EMBEDDING },
+  {
+    id: "cohere",
+    model: "embed-multilingual-v3.0",
+    kind: "embedding",
+    higherIsBetter: true,
+    remote: true,
+    load: async (id, model) => (await import("./cohere.js")).cohereMetric(id, model),
+  },
+];
+
+export const BUILT_IN_METRICS: readonly string[] = BUILT_IN.map(({ id }) => id);
+
+/** A score table has these columns already. */
+const RESERVED_IDS = ["language", "segment", "solution", "source", "translation", "__proto__"];
+
+/** By metric id, the model to use for it. A new id stands for a sentence-transformers model. */
+export type MetricModels = Readonly<Record<string, string>>;
+
+/** An id with a slash is itself a sentence-transformers model. Any other unknown id is a column of the input. */
+export function describeMetric(id: string, models: MetricModels = {}): MetricSpec {
+  if (RESERVED_IDS.includes(id)) throw new LingrankError("bad-option", `A metric cannot be called "${id}".`);
+  const builtIn = BUILT_IN.find((spec) => spec.id === id);
+  const model = Object.hasOwn(models, id) ? models[id] : undefined;
+  if (builtIn) return model === undefined ? builtIn : { ...builtIn, model, knownAs: undefined };
+  if (model !== undefined || /[/\\]/.test(id)) return { id, model: model ?? id, ...EMBEDDING };
+  return { id, model: id, kind: "quality", higherIsBetter: true };
+}
+
+export function loadMetric({ id, model, load }: MetricSpec): Promise<Metric> {
+  if (load) return load(id, model);
+  throw new LingrankError(
+    "bad-option",
+    `"${id}" is neither a column of the input nor a metric. ` +
+      `Name one of ${BUILT_IN_METRICS.join(", ")}, or a sentence-transformers model as owner/name.`,
+  );
+}
+
+/** A model's name without its revision. MetricX's bfloat16 copies count as the models they were made from. */
+export function baseModel(model: string): string {
+  return model.replace(/@[^@/]*$/, "").replace(/^(google\/metricx-.*)-bfloat16$/, "$1");
+}
+
+/** The model behind imported scores: the declared one, unless the input's name for them points to another. */
+export function importedModel(spec: MetricSpec, importedAs: string): string {
+  const letters = (name: string) => name.toLowerCase().replace(/[\W_]/g, "");
+  const asDeclared = [spec.id, spec.model].some((name) => letters(name) === letters(importedAs));
+  return asDeclared || spec.knownAs?.test(importedAs) ? spec.model : importedAs;
+}
