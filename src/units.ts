@@ -16,3 +16,11 @@ export function formatDuration(seconds: number): string {
 export function counted(count: number, noun: string): string {
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+const MAX_LISTED = 12;
+
+/** "a, b, c", or the first dozen "and 5 more". */
+export function listed(items: readonly string[]): string {
+  const more = items.length - MAX_LISTED;
+  return items.slice(0, MAX_LISTED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}

@@ -4,6 +4,7 @@ import { serveThread } from "./jobs/serve-thread.js";
 /** Every kind of work that threads and queue workers do, by the handler's `kind`. */
 // biome-ignore format: one handler a line
 export const HANDLERS: HandlerTable = {
+  languages: async () => (await import("./languages/handler.js")).languagesHandler,
   embedding: async () => (await import("./metrics/embedding-handler.js")).embeddingHandler,
 };
 

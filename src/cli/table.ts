@@ -41,3 +41,7 @@ function shorten(text: string): string {
   while (kept > 1 && stringWidth(ends(kept)) > MAX_CELL_WIDTH) kept--;
   return ends(kept);
 }
+
+export function numberColumn<Row>(title: string, cell: (row: Row) => string): Column<Row> {
+  return { title, cell, align: "right" };
+}

@@ -15,7 +15,7 @@ export function tInterval(values: ArrayLike<number>, level: number): Estimate {
 }
 
 /** With this many degrees of freedom, t's critical values are the normal distribution's to six digits. */
-const NEARLY_NORMAL = 1e7;
+export const NEARLY_NORMAL = 1e7;
 
 /** A share of one or more trials with Wilson's score interval. */
 export function wilson(successes: number, trials: number, level: number): Estimate {

@@ -1,0 +1,162 @@
+import { matchLanguage } from "../catalog/find.js";
+import { LingrankError } from "../errors.js";
+import { RECORD_FORMAT } from "../record/common.js";
+import type { CompareRecord, RunPair } from "../record/compare.js";
+import type { LanguagesRecord, RankingScore } from "../record/languages.js";
+import { kendall, spearman } from "../stats/correlation.js";
+import { contentHash } from "../store/content-hash.js";
+import { listed } from "../units.js";
+import { VERSION } from "../version.js";
+import { measureChanges } from "./changes.js";
+import { type Contender, contenderOf, type Row } from "./contender.js";
+import { commonSublistRatio, randomSublistRatio } from "./sublist.js";
+
+export interface CompareOptions {
+  /** Default: the score that the first run was sorted by. */
+  by?: RankingScore;
+  /** A significant loss against the first run that is larger than this is listed in `maxDrop.exceeded`. */
+  maxDrop?: number;
+  /** One name per run. Default: the models' names. */
+  labels?: readonly string[];
+}
+
+/** Sets runs side by side. Gains and losses are measured against the first. */
+export function compareRuns(records: readonly LanguagesRecord[], options: CompareOptions = {}): CompareRecord {
+  const started = performance.now();
+  checkOptions(records, options);
+  const score = options.by ?? records[0]!.settings.by;
+  const labels = distinctLabels(options.labels ?? records.map((record) => record.model.name));
+  const runs = records.map((record, index) => contenderOf(record, labels[index]!, score));
+  const rows = joinLanguages(runs);
+  const pairs = runs.flatMap((_, a) => runs.slice(a + 1).map((_, after) => comparePair(runs, rows, a, a + 1 + after)));
+  const changes = runs.slice(1).map((run, index) => ({
+    base: runs[0]!.label,
+    run: run.label,
+    validated: run.lineage === runs[0]!.lineage,
+    languages: measureChanges(rows, index + 1),
+  }));
+
+  return {
+    format: RECORD_FORMAT,
+    kind: "compare",
+    signature: `lingrank:${VERSION}|score:${score}|runs:${runs.map((run) => contentHash(run.signature).slice(0, 8))}`,
+    timing: { loadSeconds: 0, scoreSeconds: (performance.now() - started) / 1000, tokens: 0 },
+    warnings: comparisonWarnings(runs, rows, pairs, score),
+    score,
+    runs: runs.map(({ label, model, signature }) => ({ label, model, signature })),
+    pairs,
+    languages: rows.map(({ id, name, resource, entries }) => ({
+      id,
+      name,
+      resource,
+      scores: entries.map((entry) => entry?.score ?? null),
+      winners: null,
+    })),
+    changes,
+    maxDrop: options.maxDrop === undefined ? null : checkDrop(runs, rows, changes, options.maxDrop),
+  };
+}
+
+function checkOptions(records: readonly unknown[], { maxDrop, labels }: CompareOptions): void {
+  if (records.length < 2) throw new LingrankError("bad-option", "A comparison needs two runs or more.");
+  if (maxDrop !== undefined && !(maxDrop >= 0 && maxDrop < 1)) {
+    throw new LingrankError("bad-option", `--max-drop is in the score's own units, from 0 to under 1, not ${maxDrop}.`);
+  }
+  if (labels && labels.length !== records.length) {
+    throw new LingrankError("bad-option", `There are ${records.length} runs, but ${labels.length} labels.`);
+  }
+}
+
+function distinctLabels(names: readonly string[]): string[] {
+  return names.map((name, index) => (names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} #${index + 1}`));
+}
+
+/** One row per language, in the first run's order. Corpora spell languages differently, so `de` joins `deu`. */
+function joinLanguages(runs: readonly Contender[]): Row[] {
+  const rows = new Map<string, Row>();
+  for (const [index, { entries }] of runs.entries()) {
+    const ids = new Set(entries.map((entry) => entry.id));
+    const freeRows = [...rows.keys()].filter((id) => !ids.has(id));
+    const freeIds = [...ids].filter((id) => !rows.has(id));
+    for (const entry of entries) {
+      const match = rows.has(entry.id) ? null : matchLanguage(entry.id, freeRows);
+      const id = match !== null && matchLanguage(match, freeIds) === entry.id ? match : entry.id;
+      if (!rows.has(id))
+        rows.set(id, { id, name: entry.name, resource: entry.resource, entries: runs.map(() => null) });
+      rows.get(id)!.entries[index] = entry;
+    }
+  }
+  return [...rows.values()];
+}
+
+function comparePair(runs: readonly Contender[], rows: readonly Row[], a: number, b: number): RunPair {
+  const common = rows.filter(({ entries }) => entries[a] && entries[b]);
+  const [first, second] = [a, b].map((run) => common.map((row) => row.entries[run]!.score.value)) as [
+    number[],
+    number[],
+  ];
+  const order = (values: number[]) => [...values.keys()].sort((i, j) => values[j]! - values[i]!);
+  const hasOrder = common.length >= 2;
+  return {
+    a: runs[a]!.label,
+    b: runs[b]!.label,
+    languages: common.length,
+    commonSublist: hasOrder ? commonSublistRatio(order(first), order(second)) : null,
+    randomSublist: hasOrder ? randomSublistRatio(common.length) : null,
+    spearman: spearman(first, second),
+    kendall: kendall(first, second),
+    differences: [
+      ...differences(runs[a]!.task, runs[b]!.task),
+      ...differences(runs[a]!.settings, runs[b]!.settings),
+      ...otherTexts(common, a, b),
+    ],
+  };
+}
+
+function differences(a: Record<string, string>, b: Record<string, string>): string[] {
+  return Object.keys(a).flatMap((name) => (a[name] === b[name] ? [] : `${name} (${a[name]} against ${b[name]})`));
+}
+
+function otherTexts(rows: readonly Row[], a: number, b: number): string[] {
+  const ids = rows.flatMap(({ id, entries }) => (entries[a]!.textHash === entries[b]!.textHash ? [] : id));
+  return ids.length === 0 ? [] : [`the texts of ${listed(ids)}`];
+}
+
+function comparisonWarnings(runs: Contender[], rows: Row[], pairs: RunPair[], score: string): string[] {
+  const warnings = pairs.flatMap(({ a, b, languages, differences }) => [
+    ...(languages === 0 ? [`${a} and ${b} have no language in common.`] : []),
+    ...(differences.length > 0 ? [`${a} and ${b} differ in ${differences.join("; ")}.`] : []),
+  ]);
+  for (const [index, { label }] of runs.entries()) {
+    const absent = rows.flatMap(({ id, entries }) => (entries[index] ? [] : id));
+    if (absent.length > 0) warnings.push(`${label} has no ${score} for ${listed(absent)}.`);
+  }
+  if (runs.some((run) => run.lineage !== runs[0]!.lineage)) {
+    warnings.push(
+      `Differences in ${score} between unrelated models are unvalidated: it orders the languages of one model. ` +
+        "To choose a model for a language, compare accuracy runs.",
+    );
+  }
+  return warnings;
+}
+
+/** A check that cannot be made must not pass, so runs that measured different things are refused. */
+function checkDrop(runs: Contender[], rows: Row[], changes: CompareRecord["changes"], allowed: number) {
+  for (const [index, { base, run, languages }] of changes.entries()) {
+    const tested = new Set(languages.flatMap(({ id, p }) => (p === null ? [] : id)));
+    const untested = rows.flatMap(({ id, entries }) => (entries[0]?.score.low == null || tested.has(id) ? [] : id));
+    const common = rows.filter(({ entries }) => entries[0] && entries[index + 1]);
+    const different = [...differences(runs[0]!.task, runs[index + 1]!.task), ...otherTexts(common, 0, index + 1)];
+    const obstacle =
+      (different.length > 0 && `they differ in ${different.join("; ")}`) ||
+      (untested.length > 0 && `${run} lacks ${listed(untested)}`) ||
+      (tested.size === 0 && "no language has enough pairs");
+    if (obstacle) throw new LingrankError("bad-input", `--max-drop cannot check ${run} against ${base}: ${obstacle}.`);
+  }
+  const exceeded = changes.flatMap(({ run, languages }) =>
+    languages.flatMap(({ id, verdict, difference }) =>
+      verdict === "loss" && -difference.value > allowed ? { run, id } : [],
+    ),
+  );
+  return { allowed, exceeded };
+}

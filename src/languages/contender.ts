@@ -1,0 +1,54 @@
+import { LingrankError } from "../errors.js";
+import type { Estimate } from "../record/common.js";
+import type { LanguageResult, LanguagesRecord, RankingScore } from "../record/languages.js";
+import { type Sample, sampleOf } from "./estimates.js";
+
+/** One language of one run. */
+export interface Entry extends Pick<LanguageResult, "id" | "name" | "resource" | "textHash"> {
+  score: Estimate;
+  sample: Sample;
+}
+
+/** What a comparison needs of a run, whatever its kind. */
+export interface Contender {
+  label: string;
+  model: string;
+  signature: string;
+  /** Equal for runs whose scores are on one scale. */
+  lineage: string;
+  /** Settings that change what is measured. */
+  task: Record<string, string>;
+  /** Settings that change only how exactly it is measured. */
+  settings: Record<string, string>;
+  /** Best first. */
+  entries: Entry[];
+}
+
+/** One language across the runs. */
+export interface Row extends Pick<Entry, "id" | "name" | "resource"> {
+  entries: (Entry | null)[];
+}
+
+export function contenderOf(record: LanguagesRecord, label: string, by: RankingScore): Contender {
+  const { model, settings, corpus, languages, signature } = record;
+  if (corpus.design === "monolingual") {
+    throw new LingrankError("bad-input", `${label} was run on text that is not parallel, so it has no ${by}.`);
+  }
+  const entries = languages.flatMap(({ id, name, resource, textHash, perPair, [by]: score }) =>
+    score ? { id, name, resource, textHash, score, sample: sampleOf(perPair[by]) } : [],
+  );
+  return {
+    label,
+    model: model.name,
+    signature,
+    // A record cannot show descent. A fine-tune does keep its base's shape.
+    lineage: `${model.family} ${model.blocks} ${model.width}`,
+    task: { layers: settings.layers.join(",") },
+    settings: {
+      limit: String(settings.limit ?? "none"),
+      within: String(settings.within ?? "none"),
+      precision: settings.precision,
+    },
+    entries: entries.sort((a, b) => b.score.value - a.score.value),
+  };
+}
