@@ -153,6 +153,24 @@ describe("a queue", { concurrency: 3 }, () => {
     }
   });
 
+  test("sends a large field that units share only once, and again if it lapses", async (t) => {
+    const redis = await startRedis();
+    const client = inspect(t, redis);
+    const table = Float32Array.from({ length: 1e6 }, (_, index) => -index);
+    const runner = open(t, redis.url);
+    const values = [1, 2, 3, 4, 5, 6, 7, 999_999];
+    const results = Promise.all(values.map((value) => runner.run({ value, table })));
+    await until(async () => (await client.keys("lingrank:*:u*")).length === values.length);
+    assert.equal(await client.del(await client.keys("lingrank:attachment:*")), 1);
+    await startWorker(redis.url);
+    assert.deepEqual(
+      (await results).map(({ entry }) => -entry),
+      values,
+    );
+    const received = Number(/total_net_input_bytes:(\d+)/.exec(await client.info("stats"))[1]);
+    assert.ok(received < 3 * table.byteLength, `${received} bytes`);
+  });
+
   test("keeps nothing of an abandoned run", async (t) => {
     const redis = await startRedis();
     const client = inspect(t, redis);

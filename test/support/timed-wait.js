@@ -15,7 +15,12 @@ export const SETUP = { ...TASK, engine: { model: MODEL, device: "cpu", precision
 export const timedWait = {
   kind: "wait",
   setup: z.object({ model: modelSourceSchema, seats: z.int(), engine: engineSetupSchema }),
-  work: z.object({ value: z.number(), ms: z.number().optional(), fail: z.string().optional() }),
+  work: z.object({
+    value: z.number(),
+    ms: z.number().optional(),
+    fail: z.string().optional(),
+    table: z.instanceof(Float32Array).optional(),
+  }),
   async prepare({ model }, { precision = "auto" }) {
     return {
       model,
@@ -29,13 +34,13 @@ export const timedWait = {
     onProgress({ type: "notice", message: "loaded" });
     return {};
   },
-  async run(_loaded, { value, ms = 0, fail }, { signal }) {
+  async run(_loaded, { value, ms = 0, fail, table }, { signal }) {
     if (process.env.BROKEN) throw new LingrankError("disk-full", "The disk is full.");
     if (fail === "input") throw new LingrankError("bad-input", `Bad unit ${value}.`);
     if (fail === "bug") throw new RangeError("A bug.");
     if (fail === "exit") process.exit(7);
     await sleep(ms, null, { signal });
-    return { twice: Float32Array.of(2 * value), pid: process.pid, threadId };
+    return { twice: Float32Array.of(2 * value), entry: table?.[value], threadId };
   },
 };
 

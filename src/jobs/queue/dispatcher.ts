@@ -1,9 +1,9 @@
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import { LingrankError } from "../../errors.js";
-import { encodeData } from "../../store/codec.js";
 import { contentHash } from "../../store/content-hash.js";
 import { fromFailure } from "../failure.js";
+import { Packer } from "./parcel.js";
 import { KEYS, type Outcome, outcomeSchema, readMessage } from "./protocol.js";
 import type { Server } from "./server.js";
 
@@ -22,6 +22,7 @@ export class Dispatcher {
   readonly #units = new Map<string, Unit>();
   readonly #queue: Queue;
   readonly #listener: Redis;
+  readonly #packer: Packer;
 
   constructor(
     private readonly server: Server,
@@ -34,6 +35,7 @@ export class Dispatcher {
       "error",
       () => {},
     );
+    this.#packer = new Packer(server.redis);
     this.#listener = server.newConnection();
     this.#listener.on("message", (_channel, id) => this.#collect(id).catch(() => {}));
   }
@@ -49,7 +51,7 @@ export class Dispatcher {
 
   async run(work: unknown): Promise<unknown> {
     // BullMQ refuses an id that is all digits.
-    const id = `u${contentHash([this.salt, work])}`;
+    const id = `u${contentHash([this.salt, this.#packer.pack(work)])}`;
     let unit = this.#units.get(id);
     if (!unit) {
       let settle: Unit["settle"] = () => {};
@@ -97,7 +99,7 @@ export class Dispatcher {
   }
 
   async #add(id: string, { work }: Unit): Promise<void> {
-    await this.#queue.add("unit", encodeData(work).toString("base64"), { jobId: id, removeOnComplete: true });
+    await this.#queue.add("unit", await this.#packer.send(work), { jobId: id, removeOnComplete: true });
   }
 
   async #read(id: string): Promise<Outcome | null> {

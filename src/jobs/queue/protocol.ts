@@ -74,6 +74,7 @@ export const KEYS = {
   keep: (queue: string) => `lingrank:${queue}:keep`,
   /** Results go round BullMQ, which would hold each as text and copy it into its event log. */
   outcome: (queue: string, unit: string) => `lingrank:${queue}:outcome:${unit}`,
+  attachment: (hash: string) => `lingrank:attachment:${hash}`,
   finished: (queue: string) => `lingrank:${queue}:finished`,
 };
 

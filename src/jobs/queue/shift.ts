@@ -1,9 +1,9 @@
 import { type Job, WaitingError, Worker } from "bullmq";
 import type { Control, ProgressEvent } from "../../control.js";
-import { LingrankError } from "../../errors.js";
-import { decodeData, encodeData } from "../../store/codec.js";
+import { encodeData } from "../../store/codec.js";
 import { counted } from "../../units.js";
 import { toFailure } from "../failure.js";
+import { Unpacker } from "./parcel.js";
 import { type Announcement, KEEP_SECONDS, KEYS, type Outcome, type Status } from "./protocol.js";
 import type { Server } from "./server.js";
 import { type Duty, takeUp } from "./take-up.js";
@@ -27,6 +27,7 @@ export class Shift {
   fault: string | null = null;
   readonly #stop = new AbortController();
   readonly #underWay = new Set<Promise<void>>();
+  readonly #unpacker: Unpacker;
   readonly #opened: Promise<void>;
   #duty: Duty | undefined;
   #worker: Worker | undefined;
@@ -38,6 +39,7 @@ export class Shift {
     private readonly control: Control,
   ) {
     this.queue = run.queue;
+    this.#unpacker = new Unpacker(server.redis);
     this.#opened = this.#open(run, entry).catch((error) => {
       this.fault = toFailure(error).message;
     });
@@ -78,7 +80,9 @@ export class Shift {
   async #process(duty: Duty, job: Job, token?: string): Promise<void> {
     let outcome: Outcome;
     try {
-      outcome = { result: await duty.backend.run(readWork(job.data)) };
+      const unit = await this.#unpacker.unpack(job.data);
+      if (!unit) return;
+      outcome = { result: await duty.backend.run(unit.work) };
     } catch (error) {
       if (this.#worker!.isPaused() || duty.isOwnFault(error)) {
         this.fault ??= toFailure(error).message;
@@ -90,13 +94,5 @@ export class Shift {
     }
     await this.server.redis.set(KEYS.outcome(this.queue, job.id!), encodeData(outcome), "EX", KEEP_SECONDS);
     await this.server.redis.publish(KEYS.finished(this.queue), job.id!);
-  }
-}
-
-function readWork(data: unknown): unknown {
-  try {
-    return decodeData(Buffer.from(String(data), "base64"));
-  } catch {
-    throw new LingrankError("queue", "Invalid unit of work: it cannot be decoded.");
   }
 }
