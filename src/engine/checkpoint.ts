@@ -61,7 +61,9 @@ export function openCheckpoint(repository: Repository, spellings: (name: string)
     async open(names, control) {
       const listings = new Map<string, Map<string, StoredTensor>>();
       const found = new Map<string, StoredTensor>();
-      for (const { name, read, file } of await Promise.all(names.map(locate))) {
+      const places = await Promise.all(names.map(locate));
+      await repository.fetchAll([...new Set(places.map(({ file }) => file))], control);
+      for (const { name, read, file } of places) {
         const listing = listings.get(file) ?? (await read(await repository.fetch(file, control)));
         listings.set(file, listing);
         const tensor = candidates(name)
