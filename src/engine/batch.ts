@@ -4,32 +4,42 @@ export interface Batch {
   /** Where each sequence stood in the caller's list. */
   origins: number[];
   tokens: number;
-  /** The length that sequences are padded to. */
+  /** The length that sequences are padded to, not counting `past`. */
   span: number;
+  /** All sequences start with the same `shared` tokens, which only the first one computes. */
+  shared: number;
+  /** Leading tokens that an earlier batch computed as its `shared` ones. Attention is given their keys and values. */
+  past: number;
 }
 
 /** Attention pays for padding, and no batch holds more padded places per token than this. */
 const MAX_PADDING = 1.6;
 
 /** Cuts sequences, longest first, into even batches of about `budget` tokens. */
-export function planBatches(sequences: number[][], budget: number, spanMultiple: number): Batch[] {
+export function planBatches(sequences: number[][], budget: number, spanMultiple: number, shared = 0): Batch[] {
   const order = sequences.map((_, index) => index).sort((a, b) => sequences[b]!.length - sequences[a]!.length);
-  const total = sequences.reduce((sum, sequence) => sum + sequence.length, 0);
+  const total = sequences.reduce((sum, sequence) => sum + sequence.length - shared, 0);
   const target = total / Math.ceil(total / budget);
   const batches: Batch[] = [];
   for (const origin of order) {
     const sequence = sequences[origin]!;
     let batch = batches.at(-1);
     const places = batch ? (batch.sequences.length + 1) * batch.span : 0;
-    if (!batch || batch.tokens >= target || places > MAX_PADDING * budget) {
-      batch = { sequences: [], origins: [], tokens: 0, span: Math.ceil(sequence.length / spanMultiple) * spanMultiple };
+    if (!batch || batch.tokens - shared >= target || places > MAX_PADDING * budget) {
+      const span = Math.ceil(sequence.length / spanMultiple) * spanMultiple;
+      batch = { sequences: [], origins: [], tokens: shared, span, shared, past: 0 };
       batches.push(batch);
     }
     batch.sequences.push(sequence);
     batch.origins.push(origin);
-    batch.tokens += sequence.length;
+    batch.tokens += sequence.length - shared;
   }
   return batches;
+}
+
+/** The first position that the batch computes of the sequence in `row`. */
+function firstPosition({ past, shared }: Batch, row: number): number {
+  return row === 0 ? past : shared;
 }
 
 /** One number for each token of the batch. */
@@ -40,7 +50,9 @@ export function mapTokens(
   const values = new Int32Array(batch.tokens);
   let token = 0;
   batch.sequences.forEach((sequence, row) => {
-    for (let position = 0; position < sequence.length; position++) values[token++] = value(sequence, position, row);
+    for (let position = firstPosition(batch, row); position < sequence.length; position++) {
+      values[token++] = value(sequence, position, row);
+    }
   });
   return values;
 }
@@ -49,7 +61,7 @@ export function mapTokens(
 export function boundaries(batch: Batch): Int32Array {
   const starts = new Int32Array(batch.sequences.length + 1);
   batch.sequences.forEach((sequence, row) => {
-    starts[row + 1] = starts[row]! + sequence.length;
+    starts[row + 1] = starts[row]! + sequence.length - firstPosition(batch, row);
   });
   return starts;
 }

@@ -4,6 +4,7 @@ import type { Seat } from "../record/engine.js";
 import { weightsFolder } from "../store/folders.js";
 import { planBatches } from "./batch.js";
 import type { Target } from "./graph.js";
+import { planAfterPrefix, remembersPrefix, sharedTokens } from "./prefix.js";
 import type { Program } from "./program.js";
 import { runStages, stageWiring } from "./run.js";
 import { workingBytes } from "./seats.js";
@@ -64,12 +65,16 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
   budget = Math.max(budget, CPU_BATCH_TOKENS);
 
   async function run(sequences: number[][]): Promise<Float32Array[]> {
-    const batches = planBatches(sequences, budget, cuda ? GPU_SPAN_MULTIPLE : 1);
+    const shared = sharedTokens(program, sequences);
+    const batches =
+      shared > 0 && remembersPrefix(program, target)
+        ? planAfterPrefix(sequences, shared)
+        : planBatches(sequences, budget, cuda ? GPU_SPAN_MULTIPLE : 1, shared);
     try {
       return await runStages(stages, batches, tensors, borrow, control);
     } catch (cause) {
       if (!/failed to allocate|out of memory|ALLOC_FAILED|bad_alloc/i.test(String(cause))) throw cause;
-      if (batches.length === sequences.length) {
+      if (batches.length >= sequences.length) {
         throw new LingrankError("device", `The ${target.device} device has too little memory for one text.`, { cause });
       }
       budget = Math.min(budget, Math.max(...batches.map(({ tokens }) => tokens))) / 2;

@@ -58,6 +58,8 @@ export class Graph {
   readonly feeds: Feed[] = [];
   readonly constants: (Value & Layout & { data: ArrayBufferView })[] = [];
   readonly conversions: Conversion[] = [];
+  /** By the name of a feed: the value that replaces it in later batches, if those have a `past`. */
+  readonly memories = new Map<string, Value & { rank: number }>();
   /** The type of activations. */
   readonly float: FloatType;
   /** Whether products are made in 8-bit integers. */
@@ -65,7 +67,11 @@ export class Graph {
   readonly #known = new Map<string, Value[]>();
   #names = 0;
 
-  constructor(readonly target: Target) {
+  constructor(
+    readonly target: Target,
+    /** Whether batches may have a `past`. */
+    readonly remembers = false,
+  ) {
     const { precision } = target;
     this.quantised = precision === "int8" || precision === "mixed";
     this.float = precision === "int8" || precision === "mixed" ? "float32" : precision;

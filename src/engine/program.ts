@@ -14,6 +14,8 @@ export interface Program {
   /** Tells this program from others on the same model. */
   name: string;
   steps: Step[];
+  /** It reads only a decoder's last tokens, so a prefix that all sequences of a run share is computed once. */
+  sharesPrefix?: boolean;
 }
 
 /** A model's embedding and its first `blocks` blocks, passing `x` along. `keep` narrows the last block's output. */

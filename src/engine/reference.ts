@@ -2,6 +2,7 @@ import type { Control } from "../control.js";
 import { planBatches } from "./batch.js";
 import { CPU_BATCH_TOKENS } from "./engine.js";
 import { usableCores } from "./machine.js";
+import { sharedTokens } from "./prefix.js";
 import type { Program } from "./program.js";
 import { runStages, stageWiring } from "./run.js";
 import { openSession, type Session } from "./session.js";
@@ -32,7 +33,8 @@ export async function runReference(program: Program, sequences: number[][], cont
     return { ...session, run: (feeds) => session.run(new Map([...feeds, ...weights])) };
   }
 
-  const rows = await runStages(stages, planBatches(sequences, CPU_BATCH_TOKENS, 1), tensors, open, control);
+  const batches = planBatches(sequences, CPU_BATCH_TOKENS, 1, sharedTokens(program, sequences));
+  const rows = await runStages(stages, batches, tensors, open, control);
   report(stages.length);
   return rows;
 }

@@ -7,7 +7,10 @@ import type { Stage } from "./stages.js";
 
 export function stageWiring({ graph, inputs, outputs }: Stage): Wiring {
   const carried = Object.values(inputs).map((input) => ({ ...input, rank: 2 }));
-  return { inputs: [...graph.feeds, ...carried], outputs: [...new Set(Object.values(outputs))] };
+  return {
+    inputs: [...graph.feeds, ...carried],
+    outputs: [...new Set(Object.values(outputs)), ...graph.memories.values()],
+  };
 }
 
 /** Takes all batches through one stage before opening the next. Returns the outputs in the caller's order. */
@@ -21,6 +24,7 @@ export async function runStages(
   const carried = batches.map(() => new Map<string, FloatArray>());
   for (const stage of stages) {
     const session = await open(stage);
+    let remembered: [string, Input][] = [];
     try {
       for (const [index, batch] of batches.entries()) {
         control.signal?.throwIfAborted();
@@ -29,8 +33,10 @@ export async function runStages(
           new Map<string, Input>([
             ...stage.graph.feeds.map((feed) => [feed.name, feed.make(batch, tensors)] as const),
             ...Object.entries(stage.inputs).map(([key, { name }]) => [name, state.get(key)!] as const),
+            ...(batch.past ? remembered : []),
           ]),
         );
+        if (batch.shared) remembered = [...stage.graph.memories].map(([feed, { name }]) => [feed, results[name]!]);
         carried[index] = new Map(Object.entries(stage.outputs).map(([key, { name }]) => [key, results[name]!]));
       }
     } finally {

@@ -15,8 +15,8 @@ export interface Session {
 
 export interface Wiring {
   inputs: Port[];
-  /** Each has two dimensions. */
-  outputs: Value[];
+  /** Each has two dimensions, unless it says otherwise. */
+  outputs: (Value | Port)[];
   weights?: { folder: string; parts: ExternalWeight[] };
 }
 
@@ -27,7 +27,7 @@ export function leavesAttentionToCpu({ target, float, nodes }: Graph): boolean {
 
 export async function openSession(graph: Graph, wiring: Wiring, seat: Pick<Seat, "threads" | "gpu">): Promise<Session> {
   const runtime = await import("onnxruntime-node");
-  const outputs = wiring.outputs.map((output) => ({ ...output, rank: 2 }));
+  const outputs = wiring.outputs.map((output) => ({ rank: 2, ...output }));
   const model = encodeModel(graph, wiring.inputs, outputs, wiring.weights?.parts ?? []);
   const session = await runtime.InferenceSession.create(model, sessionOptions(graph, seat, wiring.weights?.folder));
   return {

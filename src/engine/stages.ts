@@ -1,4 +1,5 @@
 import { bytesOf, Graph, type Target, type Value } from "./graph.js";
+import { remembersPrefix } from "./prefix.js";
 import type { Program, State } from "./program.js";
 
 /** A range of a program's steps as one graph. Its state comes and goes in float32. */
@@ -23,7 +24,7 @@ export function buildStages(program: Program, target: Target, limit = Infinity):
   });
 
   return ranges.map(({ first, before }, index) => {
-    const graph = new Graph(target);
+    const graph = new Graph(target, remembersPrefix(program, target));
     const inputs = mapState(before, (_, name) => ({ name: `carried ${name}`, type: "float32" }));
     const next = ranges[index + 1];
     const entered = mapState(inputs, (input, name) => graph.cast(input, before[name]!.type));

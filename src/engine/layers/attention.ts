@@ -1,5 +1,6 @@
 import { boundaries } from "../batch.js";
 import type { Graph, Value } from "../graph.js";
+import { pastOf, remember } from "./memory.js";
 import { type Rotary, rotaryTables } from "./rotary.js";
 import { pad, perSequence, placesOfTokens, unpad } from "./tokens.js";
 
@@ -8,7 +9,7 @@ interface Heads {
   headSize: number;
   /** Multiplies the scores. Default: 1 / √headSize. */
   scale?: number;
-  /** Added to the scores: [1, heads, span, span]. */
+  /** Added to the scores: [1, heads, span, past + span]. */
   bias?: Value;
 }
 
@@ -20,8 +21,8 @@ export interface CausalHeads extends Heads {
 /** Each token attends to those before it. `qkv` holds each token's queries, keys and values side by side. */
 export function causalAttention(graph: Graph, qkv: Value, heads: CausalHeads): Value {
   // No token looks ahead, so padding on the right may pass for text.
-  const ends = perSequence(graph, "padded ends", ({ sequences, span }) =>
-    new Int32Array(sequences.length).fill(span - 1),
+  const ends = perSequence(graph, "padded ends", ({ sequences, past, span }) =>
+    new Int32Array(sequences.length).fill(past + span - 1),
   );
   return paddedAttention(graph, qkv, ends, heads, 1);
 }
@@ -34,16 +35,18 @@ export function fullAttention(graph: Graph, qkv: Value, heads: Heads): Value {
 }
 
 function paddedAttention(graph: Graph, qkv: Value, ends: Value, heads: CausalHeads, causal: number): Value {
-  const span = graph.feed("span", "int32", 0, (batch) => ({ data: Int32Array.of(batch.span), dims: [] }));
+  const span = graph.feed("span", "int32", 0, (batch) => ({ data: Int32Array.of(batch.past + batch.span), dims: [] }));
   const [cos, sin] = heads.rotary ? rotaryTables(graph, heads.rotary) : [];
   const none = undefined;
-  const [context] = graph.outputs(
+  const past = graph.remembers ? ["keys", "values"].map((part) => pastOf(graph, `${part} ${qkv.name}`, heads)) : [];
+  const [context, ...present] = graph.outputs(
     // The CUDA kernel insists on also returning the keys and values.
-    graph.target.device === "cuda" ? 3 : 1,
+    graph.target.device === "cuda" || graph.remembers ? 3 : 1,
     "ms.GroupQueryAttention",
-    [pad(graph, qkv), none, none, none, none, ends, span, cos, sin, none, heads.bias],
+    [pad(graph, qkv), none, none, past[0], past[1], ends, span, cos, sin, none, heads.bias],
     { ...commonAttributes(heads), kv_num_heads: heads.keyValueHeads, causal, do_rotary: cos ? 1 : 0 },
   );
+  for (const [part, feed] of past.entries()) remember(graph, feed, present[part]!);
   return unpad(graph, context!);
 }
 

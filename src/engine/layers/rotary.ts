@@ -15,7 +15,8 @@ export function rotaryTables(graph: Graph, rotary: Rotary): Value[] {
   const pairs = frequencies.length;
   return [Math.cos, Math.sin].map((wave) => {
     let longest = new Float32Array();
-    const table = graph.feed(`${wave.name} ${JSON.stringify(rotary)}`, "float32", 2, ({ span }) => {
+    const table = graph.feed(`${wave.name} ${JSON.stringify(rotary)}`, "float32", 2, (batch) => {
+      const span = batch.past + batch.span;
       if (longest.length < span * pairs) {
         longest = Float32Array.from({ length: span * pairs }, (_, i) =>
           wave(Math.floor(i / pairs) * frequencies[i % pairs]!),

@@ -18,6 +18,7 @@ export function pad(graph: Graph, x: Value): Value {
     placesOfTokens(batch).forEach((place, token) => {
       data[place] = token;
     });
+    for (let row = 1; row < batch.sequences.length; row++) data.copyWithin(row * batch.span, 0, batch.shared);
     return { data, dims: [batch.sequences.length, batch.span] };
   });
   return graph.gather(x, tokenAtPlace);
@@ -30,7 +31,7 @@ export function unpad(graph: Graph, x: Value): Value {
 }
 
 export function placesOfTokens(batch: Batch): Int32Array {
-  return mapTokens(batch, (_, position, row) => row * batch.span + position);
+  return mapTokens(batch, (_, position, row) => row * batch.span + position - batch.past);
 }
 
 export function firstTokens(graph: Graph, x: Value): Value {

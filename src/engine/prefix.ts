@@ -1,0 +1,30 @@
+import type { Batch } from "./batch.js";
+import type { Target } from "./graph.js";
+import type { Program } from "./program.js";
+
+/** How many leading tokens are computed once for all the sequences. Each keeps at least one of its own. */
+export function sharedTokens(program: Program, sequences: number[][]): number {
+  if (!program.sharesPrefix || sequences.length < 2) return 0;
+  const first = sequences[0]!;
+  let shared = 0;
+  while (sequences.every((sequence) => shared < sequence.length - 1 && sequence[shared] === first[shared])) shared++;
+  return shared;
+}
+
+/**
+ * A CPU computes a common prefix once and remembers its keys and values. Those cannot stay on a GPU from one batch
+ * to the next, and copying them costs more than computing the prefix once in each of its large batches.
+ */
+export function remembersPrefix(program: Program, { device }: Target): boolean {
+  return program.sharesPrefix === true && device === "cpu";
+}
+
+/** The prefix, and then the rest of each sequence. onnxruntime's attention continues only one sequence at a time. */
+export function planAfterPrefix(sequences: number[][], shared: number): Batch[] {
+  const rests = sequences.map((sequence, origin) => {
+    const tokens = sequence.length - shared;
+    return { sequences: [sequence], origins: [origin], tokens, span: tokens, shared: 0, past: shared };
+  });
+  const prefix = sequences[0]!.slice(0, shared);
+  return [{ sequences: [prefix], origins: [], tokens: shared, span: shared, shared, past: 0 }, ...rests];
+}
