@@ -29,7 +29,11 @@ export function matchLanguage(id: string, others: readonly string[]): string | n
   const found =
     spelled.length > 0 || !wanted
       ? spelled
-      : closest(others, (offered) => labelDistance(againstEnglish(wanted), againstEnglish(offered), figureDistance));
+      : closest(others, (offered) =>
+          wanted.source && offered.source
+            ? labelDistance(wanted, offered, figureDistance)
+            : labelDistance(againstEnglish(wanted), againstEnglish(offered), figureDistance),
+        );
   return found.length === 1 ? found[0]! : null;
 }
 
@@ -81,7 +85,9 @@ function againstEnglish(label: Label): Label {
 
 function languageDistance(wanted: string, offered: string): number {
   if (wanted === offered) return 0;
-  if (usualCode(wanted) === usualCode(offered)) return [wanted, offered].includes(usualCode(wanted)) ? 20 : 40;
+  const usual = usualCode(wanted);
+  // Dari passes for Persian only where Iranian Persian is not on offer.
+  if (usual === usualCode(offered)) return ([wanted, offered].includes(usual) ? 20 : 40) + (offered === "prs" ? 10 : 0);
   return macrolanguage(offered) === wanted ? 60 : Infinity;
 }
 

@@ -1,0 +1,93 @@
+import { selectLanguages } from "../../catalog/find.js";
+import { badInput, LIMITS, listed, overLimit, quoted } from "../input.js";
+import { detached, type Entry, LanguageBuilder } from "./language-builder.js";
+import { chooseMetrics, type MetricSource, metricIds } from "./metric-names.js";
+import type { LanguageTable, TranslationInputOptions, TranslationTable } from "./table.js";
+
+/** Takes entries in any order, from any reader, and lays them out as one grid per language. */
+export class TableBuilder {
+  readonly metrics: readonly string[];
+  private readonly languages = new Map<string, LanguageBuilder>();
+  private readonly importedAs = new Map<string, Set<string>>();
+  private readonly offered = new Set<string>();
+  private readonly warnings = new Set<string>();
+  private rows = 0;
+  private cells = 0;
+  /** Set by readers of grids, where a solution without any output just does not cover the language. */
+  dropsEmptySolutions = false;
+
+  constructor(
+    readonly input: string,
+    readonly options: TranslationInputOptions,
+  ) {
+    this.metrics = metricIds(options);
+  }
+
+  warn(message: string): void {
+    this.warnings.add(message);
+  }
+
+  isMetric(name: string): boolean {
+    return name !== "" && chooseMetrics(this.input, [name], this.options).length > 0;
+  }
+
+  /** Picks the metrics to import from those that one part of the input offers. */
+  importMetrics(place: string, names: readonly string[]): MetricSource[] {
+    const sources = chooseMetrics(place, names, this.options);
+    for (const name of names) this.offered.add(name);
+    for (const { metric, name } of sources) {
+      const id = this.metrics[metric]!;
+      this.importedAs.set(id, (this.importedAs.get(id) ?? new Set<string>()).add(name));
+    }
+    return sources;
+  }
+
+  add(language: string, entry: Entry): void {
+    let builder = this.languages.get(language);
+    if (!builder) {
+      builder = new LanguageBuilder(detached(language), this.metrics);
+      this.languages.set(builder.id, builder);
+    }
+    this.cells -= builder.cells;
+    builder.add(entry, this.rows++);
+    this.cells += builder.cells;
+    if (this.cells > LIMITS.cells) throw overLimit(entry.place(), "segments times solutions", LIMITS.cells, "cells");
+  }
+
+  finish(): TranslationTable {
+    if (this.rows === 0) throw badInput(this.input, "there are no translations or scores.");
+    this.checkChosenMetrics();
+    const languages: LanguageTable[] = [];
+    for (const id of selectLanguages(this.options.languages, [...this.languages.keys()], this.input)) {
+      const builder = this.languages.get(id)!;
+      // Frees each language's columns as its grid is made.
+      this.languages.delete(id);
+      const empty = this.dropsEmptySolutions ? builder.dropEmptySolutions() : [];
+      if (empty.length > 0) this.warn(`${id}: left out for having no output: ${empty.join(", ")}.`);
+      if (builder.cells > 0) languages.push(builder.finish());
+    }
+    if (languages.length === 0) throw badInput(this.input, "every translation is empty.");
+    closeRowGaps(languages, this.rows);
+    const scored = [...this.importedAs].filter(([id]) => languages.some(({ scores }) => scores.has(id)));
+    const importedAs = new Map(scored.map(([id, names]) => [id, [...names].join(", ")]));
+    return { languages, importedAs, warnings: [...this.warnings] };
+  }
+
+  private checkChosenMetrics(): void {
+    for (const [id, name] of Object.entries(this.options.columns ?? {})) {
+      if (!this.metrics.includes(id) || this.importedAs.has(id)) continue;
+      const others = this.offered.size > 0 ? ` There are ${listed([...this.offered])}.` : "";
+      throw badInput(this.input, `there are no scores named ${quoted(name)} to use as ${id}.${others}`);
+    }
+  }
+}
+
+/** Numbers the rows that are left from 0 again, in their order. */
+function closeRowGaps(languages: readonly LanguageTable[], count: number): void {
+  const renumbered = new Int32Array(count);
+  for (const { rows } of languages) for (const row of rows) if (row >= 0) renumbered[row] = 1;
+  for (let row = 0, next = 0; row < count; row++) renumbered[row] = renumbered[row] ? next++ : -1;
+  for (const { rows } of languages) {
+    for (let cell = 0; cell < rows.length; cell++) rows[cell] = renumbered[rows[cell]!] ?? -1;
+  }
+}

@@ -1,0 +1,65 @@
+import { COLUMN_NAMES } from "../column-names.js";
+import { badInput, listed, quoted } from "../input.js";
+import { foldName } from "../table/sheet.js";
+import type { TranslationInputOptions } from "./table.js";
+
+/** Per usual metric, the folded names that may hold it, the versions that the frozen minimums were made for first. */
+const USUAL_METRICS = new Map([
+  ["labse", [/^labse$/, /^labse/]],
+  ["cohere", [/^cohere$/, /^cohere(?!nc)/]],
+  ["comet-kiwi", [/cometkiwi(23)?(da)?xl$/, /^cometkiwi$/, /^(unbabel)?(wmt\d\d)?cometkiwi|^kiwi$/]],
+  ["metricx", [/^metricx$/, /metricx24(hybrid)?qe/, /metricx24/, /metricx.*qe/, /^(google)?metricx/]],
+]);
+
+export const metricIds = ({ metrics = [], columns = {} }: TranslationInputOptions): string[] => [
+  ...new Set([
+    ...USUAL_METRICS.keys(),
+    ...metrics,
+    ...Object.keys(columns).filter((key) => !Object.hasOwn(COLUMN_NAMES, key)),
+  ]),
+];
+
+export interface MetricSource {
+  /** The metric's place in `metricIds`. */
+  metric: number;
+  /** One of the names offered. */
+  name: string;
+  /** The user put a minus before the name. */
+  negated: boolean;
+}
+
+/**
+ * Which of the input's `names` fills each metric: the one that `columns` gives, else the one named like the metric.
+ * A name in `columns` that is not on offer is reported by the builder, once the whole input has been seen.
+ */
+export function chooseMetrics(
+  place: string,
+  names: readonly string[],
+  options: TranslationInputOptions,
+): MetricSource[] {
+  const { columns = {} } = options;
+  const taken = new Set(Object.values(columns).map(foldName));
+  const free = names.filter((name) => !taken.has(foldName(name)));
+  return metricIds(options).flatMap((id, metric) => {
+    const chosen = Object.hasOwn(columns, id) ? columns[id] : undefined;
+    const found = chosen === undefined ? likeMetric(id, free) : named(chosen, names);
+    if (found.length > 1) {
+      throw badInput(
+        place,
+        `${id} could be any of ${listed(found)}. Choose one with --columns ${id}=${quoted(found[0]!)}.`,
+      );
+    }
+    return found.map((name) => ({ metric, name, negated: chosen !== name && (chosen?.startsWith("-") ?? false) }));
+  });
+}
+
+function named(wanted: string, names: readonly string[]): string[] {
+  const exact = names.filter((name) => name === wanted);
+  return exact.length > 0 ? exact : names.filter((name) => foldName(name) === foldName(wanted));
+}
+
+function likeMetric(id: string, names: readonly string[]): string[] {
+  const tiers = (USUAL_METRICS.get(id) ?? []).map((pattern) => names.filter((name) => pattern.test(foldName(name))));
+  // WMT's plain "CometKiwi" is a smaller model than its "CometKiwi-XL", so only the exact id outranks a version.
+  return [names.filter((name) => name === id), ...tiers, named(id, names)].find((found) => found.length > 0) ?? [];
+}

@@ -1,0 +1,127 @@
+import { basename, extname, resolve } from "node:path";
+import { findLanguages } from "../../catalog/find.js";
+import { LingrankError } from "../../errors.js";
+import { BILINGUAL_FILE, readUnits } from "../bilingual/read.js";
+import type { Unit, Variant } from "../bilingual/unit.js";
+import { badInput, listed } from "../input.js";
+import { alignedLength, filledLength, readTextFile, type TextFile } from "../lines.js";
+import { TABLE_FILE } from "../table/read.js";
+import type { TableBuilder } from "./builder.js";
+import { withoutMarkup } from "./markup.js";
+import { expandPattern, isPattern, type Match } from "./pattern.js";
+import { addTable, inDocument } from "./tables.js";
+
+const SOURCE_NAME = /^(sources?|src)$/i;
+
+/** The XLIFF, TMX, table and text files that fit a pattern. */
+export async function addTree(builder: TableBuilder, pattern: string): Promise<void> {
+  const matches = await expandPattern(pattern);
+  if (matches.length === 0) throw new LingrankError("not-found", `No file fits the pattern ${pattern}.`);
+  const texts: Match[] = [];
+  for (const match of matches) {
+    builder.options.signal?.throwIfAborted();
+    if (BILINGUAL_FILE.test(match.path)) await addBilingual(builder, match);
+    else if (TABLE_FILE.test(match.path)) await addTable(builder, match.path, match);
+    else texts.push(match);
+  }
+  if (texts.length > 0) await addTextFiles(builder, texts);
+}
+
+function solutionOf({ solution, path }: Match, input: string): string {
+  if (solution !== undefined) return solution;
+  if (!isPattern(input)) return basename(path, extname(path));
+  throw new LingrankError(
+    "bad-option",
+    `The pattern ${input} needs a {solution}, as in {solution}/{language}${extname(path)}.`,
+  );
+}
+
+const noLanguage = (path: string) =>
+  badInput(path, "its language is not known. Put {language} in the pattern, or use --language.");
+
+export async function addBilingual(builder: TableBuilder, match: Match): Promise<void> {
+  const { path, document } = match;
+  const solution = solutionOf(match, builder.input);
+  const units = await readUnits(path);
+  const wanted = targetFilter(units, match);
+  for (const { id, line, source, targets } of units) {
+    for (const target of targets.filter(wanted)) {
+      const language = match.language ?? target.language ?? builder.options.language;
+      if (language === undefined) throw noLanguage(path);
+      builder.add(language, {
+        segment: id && inDocument(document, id),
+        solution,
+        source: withoutMarkup(source.text, source.codes),
+        translation: withoutMarkup(target.text, target.codes),
+        scores: [],
+        place: () => `${path}, line ${line}`,
+      });
+    }
+  }
+}
+
+/** Of a file with several target languages, only the one in its path counts. */
+function targetFilter(units: readonly Unit[], { language, path }: Match): (target: Variant) => boolean {
+  const languages = [...new Set(units.flatMap(({ targets }) => targets.map((target) => target.language ?? "")))];
+  if (language === undefined || languages.length <= 1) return () => true;
+  const found = findLanguages(language, languages);
+  if (found.length === 1) return (target) => target.language === found[0];
+  throw badInput(path, `its path says ${language}, which is not exactly one of its languages: ${listed(languages)}.`);
+}
+
+/** The sources are what `--source` names, else the files of a solution or language called "source". */
+async function findSources(matches: readonly Match[], source: string | undefined): Promise<Match[]> {
+  if (source !== undefined) return isPattern(source) ? expandPattern(source) : [{ path: source }];
+  return matches
+    .filter(({ solution = "", language = "" }) => SOURCE_NAME.test(solution) || SOURCE_NAME.test(language))
+    .map((match) => (SOURCE_NAME.test(match.language ?? "") ? { ...match, language: undefined } : match));
+}
+
+function sourceFor({ path, language, document }: Match, sources: readonly Match[]): string {
+  const own = sources.filter((source) => source.document === undefined || source.document === document);
+  // A lone source/en.txt serves every language.
+  const found =
+    own.find((source) => source.language === language) ??
+    own.find(
+      (source) =>
+        source.language === undefined || (own.length === 1 && findLanguages("en", [source.language]).length > 0),
+    );
+  if (found) return found.path;
+  throw badInput(path, "there is no source text for this file. Give the source file, or a pattern, with --source.");
+}
+
+async function addTextFiles(builder: TableBuilder, matches: readonly Match[]): Promise<void> {
+  const sources = await findSources(matches, builder.options.source);
+  const sourcePaths = new Set(sources.map(({ path }) => resolve(path)));
+  const read = new Map<string, TextFile>();
+  for (const match of matches.filter(({ path }) => !sourcePaths.has(resolve(path)))) {
+    builder.options.signal?.throwIfAborted();
+    const solution = solutionOf(match, builder.input);
+    const language = match.language ?? builder.options.language;
+    if (language === undefined) throw noLanguage(match.path);
+    const path = sourceFor(match, sources);
+    const source = read.get(path) ?? (await readTextFile(path));
+    read.set(path, source);
+    const output = await readTextFile(match.path);
+    if (filledLength(output.lines) === 0) {
+      builder.warn(`${match.path} is empty and was left out.`);
+      continue;
+    }
+    for (const [index, text] of source.lines.slice(0, alignedLength(source, output)).entries()) {
+      const place = () => `${match.path}, line ${index + 1}`;
+      const translation = output.lines[index]!;
+      if (!text.trim() && translation.trim())
+        throw badInput(place(), `this line is empty in ${path}. The files may be out of step.`);
+      if (!text.trim()) continue;
+      const segment = inDocument(match.document, String(index + 1));
+      builder.add(language, {
+        segment,
+        solution,
+        source: withoutMarkup(text),
+        translation: withoutMarkup(translation),
+        scores: [],
+        place,
+      });
+    }
+  }
+}

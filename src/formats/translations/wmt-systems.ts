@@ -1,0 +1,81 @@
+import { basename, join } from "node:path";
+import { selectLanguages } from "../../catalog/find.js";
+import { badInput, quoted } from "../input.js";
+import { alignedLength, filledLength, readTextFile } from "../lines.js";
+import type { TableBuilder } from "./builder.js";
+import { withoutMarkup } from "./markup.js";
+import { namesIn, readScoreFile, wmtScore } from "./wmt-files.js";
+
+const SEGMENT_SCORES = ".seg.score";
+const isCanary = (line = "") => line.startsWith("CANARY GUID");
+
+/** The organisers' scores and ratings are of the text as it is, so tags stay in it and are only counted. */
+const asItIs = (text: string) => ({ text, codes: withoutMarkup(text).codes });
+
+/**
+ * The layout of mt-metrics-eval and of WMT's `txt` folders, given its `system-outputs`.
+ * A segment's id is its line counted from 0, as in WMT's human ratings.
+ */
+export async function addWmtSystems(builder: TableBuilder, outputs: string): Promise<void> {
+  const root = join(outputs, "..");
+  builder.dropsEmptySolutions = true;
+  for (const pair of selectLanguages(builder.options.languages, await namesIn(outputs), builder.input)) {
+    const source = await readTextFile(join(root, "sources", `${pair}.txt`));
+    const length = filledLength(source.lines);
+    const sources = source.lines.map(asItIs);
+    const metrics = await readMetrics(builder, join(root, "metric-scores", pair), length);
+    for (const [solution, path] of await outputFiles(root, pair)) {
+      builder.options.signal?.throwIfAborted();
+      const output = await readTextFile(path);
+      const first = isCanary(source.lines[0]) ? 1 : 0;
+      if (filledLength(output.lines) > first) alignedLength(source, output);
+      for (let line = first; line < length; line++) {
+        builder.add(pair, {
+          segment: String(line),
+          solution,
+          source: sources[line]!,
+          translation: asItIs(output.lines[line] ?? ""),
+          scores: metrics.map((systems) => systems?.get(solution)?.[line] ?? Number.NaN),
+          place: () => `${path}, line ${line + 1}`,
+        });
+      }
+    }
+  }
+}
+
+/** The systems, and the references whether or not they are filed among them. */
+async function outputFiles(root: string, pair: string): Promise<Map<string, string>> {
+  const [outputs, references] = [join(root, "system-outputs", pair), join(root, "references")];
+  const files = new Map((await namesIn(outputs, ".txt")).map((name) => [basename(name, ".txt"), join(outputs, name)]));
+  const ownReferences = (await namesIn(references, ".txt")).filter((name) => name.startsWith(`${pair}.`));
+  return new Map([
+    ...files,
+    ...ownReferences.map((name) => [basename(name, ".txt").slice(pair.length + 1), join(references, name)] as const),
+  ]);
+}
+
+/** Per metric of the builder, each system's scores. Metrics that saw a reference are used only when asked for by name. */
+async function readMetrics(builder: TableBuilder, folder: string, length: number) {
+  const asked = Object.values(builder.options.columns ?? {}).map((name) => name.replace(/^-/, ""));
+  const files = new Map<string, string>();
+  for (const file of await namesIn(folder, SEGMENT_SCORES)) {
+    const name = basename(file, SEGMENT_SCORES);
+    if (asked.includes(name)) files.set(name, file);
+    else if (name.endsWith("-src")) files.set(name.slice(0, -"-src".length), file);
+  }
+  const metrics: (Map<string, number[]> | undefined)[] = builder.metrics.map(() => undefined);
+  for (const { metric, name, negated } of builder.importMetrics(folder, [...files.keys()])) {
+    const path = join(folder, files.get(name)!);
+    const systems = await readScoreFile(path);
+    for (const [system, scores] of systems) {
+      if (scores.length !== length)
+        throw badInput(path, `${quoted(system)} has ${scores.length} scores for ${length} segments.`);
+      systems.set(
+        system,
+        scores.map((score) => wmtScore(builder.metrics[metric]!, negated, score)),
+      );
+    }
+    metrics[metric] = systems;
+  }
+  return metrics;
+}
