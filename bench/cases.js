@@ -1,0 +1,87 @@
+import { existsSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { PYTHON, shared } from "../test/support/paths.js";
+import { scoreError, similarityError } from "./errors.js";
+import { generatedModel, hubModel, newsCorpus, submissions } from "./inputs.js";
+
+const own = (path) => fileURLToPath(new URL(path, import.meta.url));
+const hasBfloat16 = existsSync("/proc/cpuinfo") && /_bf16/.test(readFileSync("/proc/cpuinfo", "utf8"));
+
+/** Every combination of a peer's settings that could be its fastest. Without hardware for it, bfloat16 cannot be. */
+function settings(command, device, batchFlag, batches) {
+  const types = device === "cuda" ? ["bfloat16"] : hasBfloat16 ? ["bfloat16", "float32"] : ["float32"];
+  return types.flatMap((type) => batches[device].map((batch) => [...command, "--dtype", type, batchFlag, String(batch)]));
+}
+
+const languages = (model, corpus, layers = [5, 10, 15, 20, 25]) => ({ device, first }) => {
+  const [name, folder] = [model(), newsCorpus(corpus, first)];
+  const peer = [PYTHON, shared("peers/language_scores.py"), name, folder, "--device", device, "--layers", ...layers.map(String)];
+  const tuned = settings([...peer, "--mode", "tuned"], device, "--batch-tokens", { cpu: [512, 1024], cuda: [8192, 16384] });
+  const other = device === "cuda" ? { "PyTorch, as in the paper": [[...peer, "--mode", "paper"]] } : { OpenVINO: [[...peer, "--mode", "openvino"]] };
+  return {
+    command: "languages",
+    input: name,
+    options: { corpus: folder, layers },
+    peers: { "PyTorch, tuned": tuned, ...other },
+    oracle: [...peer, "--dtype", "float32", "--batch-tokens", device === "cuda" ? "8192" : "512"],
+    error: similarityError,
+  };
+};
+
+const embedding = (metric, model, size) => ({ device, first }) => {
+  const { table, files } = submissions(size, first);
+  const peer = [PYTHON, shared("peers/embedding_scores.py"), ...files, "--model", hubModel(model), "--device", device];
+  return {
+    command: "score",
+    input: table,
+    options: { metrics: [metric], models: { [metric]: hubModel(model) } },
+    peers: {
+      "sentence-transformers": settings(peer, device, "--batch-size", { cpu: [16, 32], cuda: [256, 512] }),
+      ...(device === "cpu" && { OpenVINO: [[...peer, "--openvino", "--batch-size", "16"]] }),
+    },
+    oracle: [...peer, "--dtype", "float32"],
+    error: scoreError(metric),
+  };
+};
+
+const quality = (metric, blocks, size) => ({ device, first }) => {
+  const depth = blocks ? ["--blocks", String(blocks)] : [];
+  const model = generatedModel(`${metric}-${blocks ?? "xl"}`, (folder) => [PYTHON, own("random_quality_model.py"), metric, folder, ...depth]);
+  const { table } = submissions(size, first);
+  const peer = [PYTHON, own("peers/quality_scores.py"), metric, model, table, "--device", device];
+  const original = { "PyTorch, original way": settings(peer, device, "--batch-size", { cpu: [metric === "metricx" ? 1 : 16] , cuda: []}) };
+  return {
+    command: "score",
+    input: table,
+    options: { metrics: [metric], models: { [metric]: model } },
+    peers: {
+      ...(device === "cpu" && original),
+      "PyTorch, tuned": settings([...peer, "--mode", "tuned"], device, "--batch-size", { cpu: [8], cuda: [128, 256] }),
+    },
+    oracle: [...peer, "--mode", "tuned", "--dtype", "float32"],
+    error: scoreError(metric),
+  };
+};
+
+const smol = () => hubModel("HuggingFaceTB/SmolLM2-135M-Instruct");
+const randomLlama = (shape, blocks) => () =>
+  generatedModel(`${shape}-${blocks}`, (folder) => [process.execPath, own("random-model.js"), shape, folder, "--blocks", String(blocks)]);
+const LABSE = "sentence-transformers/LaBSE";
+const MANY = "deu fra spa ita nld pol ces tur ind vie swa som rus ukr zho-CN jpn".split(" ");
+
+/** The first case runs when none is named. */
+export const CASES = {
+  smollm2: languages(smol, { languages: ["deu", "fra", "swa", "zho-CN"], texts: 100 }),
+  "smollm2-small": languages(smol, { languages: ["spa"], texts: 20 }),
+  "smollm2-long": languages(smol, { languages: ["ita", "ind"], texts: 12, joined: 12 }),
+  "smollm2-many": languages(smol, { languages: MANY, texts: 20 }),
+  "7b": languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 30 }, [2, 4]),
+  labse: embedding("labse", LABSE, { pair: "he-en", segments: 70 }),
+  "labse-long": embedding("labse", LABSE, { pair: "en-de", segments: 15 }),
+  "comet-kiwi": quality("comet-kiwi", 4, { pair: "he-en", segments: 6 }),
+  metricx: quality("metricx", 4, { pair: "en-de", segments: 3 }),
+  "gpu-8b": languages(randomLlama("llama3-8b", 32), { languages: MANY.slice(0, 11), texts: 300 }),
+  "gpu-labse": embedding("labse", LABSE, { pair: "he-en", segments: 1900 }),
+  "gpu-comet-kiwi": quality("comet-kiwi", undefined, { pair: "he-en", segments: 400 }),
+  "gpu-metricx": quality("metricx", undefined, { pair: "en-de", segments: 200 }),
+};

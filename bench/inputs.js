@@ -1,0 +1,55 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { shared } from "../test/support/paths.js";
+import { scratch } from "../test/support/scratch.js";
+
+/** Models with random weights are written here once. */
+const MODELS = process.env.BENCH_MODELS ?? join(tmpdir(), "lingrank-bench-models");
+
+/** `command` gives the command that writes the model into a folder. */
+export function generatedModel(name, command) {
+  const folder = join(MODELS, name);
+  if (existsSync(folder)) return folder;
+  const [program, ...args] = command(`${folder}.partial`);
+  execFileSync(program, args, { stdio: ["ignore", 2, 2] });
+  renameSync(`${folder}.partial`, folder);
+  return folder;
+}
+
+/** A folder of that name among the generated models stands in for it, on a machine that cannot reach the hub. */
+export function hubModel(name) {
+  return existsSync(join(MODELS, name)) ? join(MODELS, name) : name;
+}
+
+const linesOf = (path, first, count) => readFileSync(shared(path), "utf8").split(/\r?\n/).slice(first, first + count);
+const asFile = (lines) => `${lines.join("\n")}\n`;
+
+/** News sentences from NTREX, as `<language>.txt`. `joined` sentences make one text. */
+export function newsCorpus({ languages, texts, joined = 1 }, first) {
+  const files = ["eng", ...languages].map((language) => {
+    const path = `data/ntrex/NTREX-128/newstest2019-${language === "eng" ? "src" : "ref"}.${language}.txt`;
+    const lines = linesOf(path, Math.min(first, 1997 - texts * joined), texts * joined);
+    return [`${language}.txt`, asFile(Array.from({ length: texts }, (_, i) => lines.slice(i * joined, (i + 1) * joined).join(" ")))];
+  });
+  return scratch(Object.fromEntries(files));
+}
+
+/** Submissions to WMT23, as one JSON Lines table and as line-aligned files. he-en has sentences, en-de paragraphs. */
+export function submissions({ pair, segments, systems = 12 }, first) {
+  const root = "data/wmt/mt-metrics-eval-v2/wmt23";
+  const total = linesOf(`${root}/sources/${pair}.txt`, 0, Infinity).length - 1;
+  const read = (path) => linesOf(`${root}/${path}`, Math.min(first, total - segments), segments);
+  const sources = read(`sources/${pair}.txt`);
+  const names = readdirSync(shared(`${root}/system-outputs/${pair}`)).filter((name) => !/ref|ZengHui/.test(name)).sort().slice(0, systems);
+  const outputs = names.map((name) => [name, read(`system-outputs/${pair}/${name}`)]);
+  const rows = outputs.flatMap(([solution, lines]) =>
+    lines.map((translation, segment) => ({ language: pair, segment, solution, source: sources[segment], translation })),
+  );
+  const folder = scratch({
+    "table.jsonl": asFile(rows.map((row) => JSON.stringify(row))),
+    ...Object.fromEntries([["source.txt", sources], ...outputs].map(([name, lines]) => [name, asFile(lines)])),
+  });
+  return { table: join(folder, "table.jsonl"), files: ["source.txt", ...names].map((name) => join(folder, name)) };
+}
