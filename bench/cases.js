@@ -10,62 +10,114 @@ const hasBfloat16 = existsSync("/proc/cpuinfo") && /_bf16/.test(readFileSync("/p
 /** Every combination of a peer's settings that could be its fastest. Without hardware for it, bfloat16 cannot be. */
 function settings(command, device, batchFlag, batches) {
   const types = device === "cuda" ? ["bfloat16"] : hasBfloat16 ? ["bfloat16", "float32"] : ["float32"];
-  return types.flatMap((type) => batches[device].map((batch) => [...command, "--dtype", type, batchFlag, String(batch)]));
+  return types.flatMap((type) =>
+    batches[device].map((batch) => [...command, "--dtype", type, batchFlag, String(batch)]),
+  );
 }
 
-const languages = (model, corpus, layers = [5, 10, 15, 20, 25]) => ({ device, first }) => {
-  const [name, folder] = [model(), newsCorpus(corpus, first)];
-  const peer = [PYTHON, shared("peers/language_scores.py"), name, folder, "--device", device, "--layers", ...layers.map(String)];
-  const tuned = settings([...peer, "--mode", "tuned"], device, "--batch-tokens", { cpu: [512, 1024], cuda: [8192, 16384] });
-  const other = device === "cuda" ? { "PyTorch, as in the paper": [[...peer, "--mode", "paper"]] } : { OpenVINO: [[...peer, "--mode", "openvino"]] };
-  return {
-    command: "languages",
-    input: name,
-    options: { corpus: folder, layers },
-    peers: { "PyTorch, tuned": tuned, ...other },
-    oracle: [...peer, "--dtype", "float32", "--batch-tokens", device === "cuda" ? "8192" : "512"],
-    error: similarityError,
+const languages =
+  (model, corpus, layers = [5, 10, 15, 20, 25]) =>
+  ({ device, first }) => {
+    const [name, folder] = [model(), newsCorpus(corpus, first)];
+    const peer = [
+      PYTHON,
+      shared("peers/language_scores.py"),
+      name,
+      folder,
+      "--device",
+      device,
+      "--layers",
+      ...layers.map(String),
+    ];
+    const tuned = settings([...peer, "--mode", "tuned"], device, "--batch-tokens", {
+      cpu: [512, 1024],
+      cuda: [8192, 16384],
+    });
+    const other =
+      device === "cuda"
+        ? { "PyTorch, as in the paper": [[...peer, "--mode", "paper"]] }
+        : { OpenVINO: [[...peer, "--mode", "openvino"]] };
+    return {
+      command: "languages",
+      input: name,
+      options: { corpus: folder, layers },
+      peers: { "PyTorch, tuned": tuned, ...other },
+      oracle: [...peer, "--dtype", "float32", "--batch-tokens", device === "cuda" ? "8192" : "512"],
+      error: similarityError,
+    };
   };
-};
 
-const embedding = (metric, model, size) => ({ device, first }) => {
-  const { table, files } = submissions(size, first);
-  const peer = [PYTHON, shared("peers/embedding_scores.py"), ...files, "--model", hubModel(model), "--device", device];
-  return {
-    command: "score",
-    input: table,
-    options: { metrics: [metric], models: { [metric]: hubModel(model) } },
-    peers: {
-      "sentence-transformers": settings(peer, device, "--batch-size", { cpu: [16, 32], cuda: [256, 512] }),
-      ...(device === "cpu" && { OpenVINO: [[...peer, "--openvino", "--batch-size", "16"]] }),
-    },
-    oracle: [...peer, "--dtype", "float32"],
-    error: scoreError(metric),
+const embedding =
+  (metric, model, size) =>
+  ({ device, first }) => {
+    const { table, files } = submissions(size, first);
+    const peer = [
+      PYTHON,
+      shared("peers/embedding_scores.py"),
+      ...files,
+      "--model",
+      hubModel(model),
+      "--device",
+      device,
+    ];
+    return {
+      command: "score",
+      input: table,
+      options: { metrics: [metric], models: { [metric]: hubModel(model) } },
+      peers: {
+        "sentence-transformers": settings(peer, device, "--batch-size", { cpu: [16, 32], cuda: [256, 512] }),
+        ...(device === "cpu" && { OpenVINO: [[...peer, "--openvino", "--batch-size", "16"]] }),
+      },
+      oracle: [...peer, "--dtype", "float32"],
+      error: scoreError(metric),
+    };
   };
-};
 
-const quality = (metric, blocks, size) => ({ device, first }) => {
-  const depth = blocks ? ["--blocks", String(blocks)] : [];
-  const model = generatedModel(`${metric}-${blocks ?? "xl"}`, (folder) => [PYTHON, own("random_quality_model.py"), metric, folder, ...depth]);
-  const { table } = submissions(size, first);
-  const peer = [PYTHON, own("peers/quality_scores.py"), metric, model, table, "--device", device];
-  const original = { "PyTorch, original way": settings(peer, device, "--batch-size", { cpu: [metric === "metricx" ? 1 : 16] , cuda: []}) };
-  return {
-    command: "score",
-    input: table,
-    options: { metrics: [metric], models: { [metric]: model } },
-    peers: {
-      ...(device === "cpu" && original),
-      "PyTorch, tuned": settings([...peer, "--mode", "tuned"], device, "--batch-size", { cpu: [8], cuda: [128, 256] }),
-    },
-    oracle: [...peer, "--mode", "tuned", "--dtype", "float32"],
-    error: scoreError(metric),
+const quality =
+  (metric, blocks, size) =>
+  ({ device, first }) => {
+    const depth = blocks ? ["--blocks", String(blocks)] : [];
+    const model = generatedModel(`${metric}-${blocks ?? "xl"}`, (folder) => [
+      PYTHON,
+      own("random_quality_model.py"),
+      metric,
+      folder,
+      ...depth,
+    ]);
+    const { table } = submissions(size, first);
+    const peer = [PYTHON, own("peers/quality_scores.py"), metric, model, table, "--device", device];
+    const original = {
+      "PyTorch, original way": settings(peer, device, "--batch-size", {
+        cpu: [metric === "metricx" ? 1 : 16],
+        cuda: [],
+      }),
+    };
+    return {
+      command: "score",
+      input: table,
+      options: { metrics: [metric], models: { [metric]: model } },
+      peers: {
+        ...(device === "cpu" && original),
+        "PyTorch, tuned": settings([...peer, "--mode", "tuned"], device, "--batch-size", {
+          cpu: [8],
+          cuda: [128, 256],
+        }),
+      },
+      oracle: [...peer, "--mode", "tuned", "--dtype", "float32"],
+      error: scoreError(metric),
+    };
   };
-};
 
 const smol = () => hubModel("HuggingFaceTB/SmolLM2-135M-Instruct");
 const randomLlama = (shape, blocks) => () =>
-  generatedModel(`${shape}-${blocks}`, (folder) => [process.execPath, own("random-model.js"), shape, folder, "--blocks", String(blocks)]);
+  generatedModel(`${shape}-${blocks}`, (folder) => [
+    process.execPath,
+    own("random-model.js"),
+    shape,
+    folder,
+    "--blocks",
+    String(blocks),
+  ]);
 const LABSE = "sentence-transformers/LaBSE";
 const MANY = "deu fra spa ita nld pol ces tur ind vie swa som rus ukr zho-CN jpn".split(" ");
 

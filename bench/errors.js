@@ -15,7 +15,9 @@ export const scoreError = (metric) => (record, oracle) => {
     unique.set(row.translation, [row[metric], exact[index]]);
   });
   const groups = [...bySource.values()].map((unique) => [...unique.values()]).filter(({ length }) => length > 2);
-  const order = groups.map((pairs) => spearman(...[0, 1].map((side) => pairs.map((pair) => pair[side])))).filter(Number.isFinite);
+  const order = groups
+    .map((pairs) => spearman(...[0, 1].map((side) => pairs.map((pair) => pair[side]))))
+    .filter(Number.isFinite);
   const rms = Math.sqrt(mean(record.rows.map((row, index) => (row[metric] - exact[index]) ** 2)));
   return `RMS error ${rms.toFixed(5)}, Spearman within a source ${mean(order).toFixed(4)} over ${order.length} sources`;
 };

@@ -23,7 +23,10 @@ export function hubModel(name) {
   return existsSync(join(MODELS, name)) ? join(MODELS, name) : name;
 }
 
-const linesOf = (path, first, count) => readFileSync(shared(path), "utf8").split(/\r?\n/).slice(first, first + count);
+const linesOf = (path, first, count) =>
+  readFileSync(shared(path), "utf8")
+    .split(/\r?\n/)
+    .slice(first, first + count);
 const asFile = (lines) => `${lines.join("\n")}\n`;
 
 /** News sentences from NTREX, as `<language>.txt`. `joined` sentences make one text. */
@@ -31,7 +34,10 @@ export function newsCorpus({ languages, texts, joined = 1 }, first) {
   const files = ["eng", ...languages].map((language) => {
     const path = `data/ntrex/NTREX-128/newstest2019-${language === "eng" ? "src" : "ref"}.${language}.txt`;
     const lines = linesOf(path, Math.min(first, 1997 - texts * joined), texts * joined);
-    return [`${language}.txt`, asFile(Array.from({ length: texts }, (_, i) => lines.slice(i * joined, (i + 1) * joined).join(" ")))];
+    return [
+      `${language}.txt`,
+      asFile(Array.from({ length: texts }, (_, i) => lines.slice(i * joined, (i + 1) * joined).join(" "))),
+    ];
   });
   return scratch(Object.fromEntries(files));
 }
@@ -42,7 +48,10 @@ export function submissions({ pair, segments, systems = 12 }, first) {
   const total = linesOf(`${root}/sources/${pair}.txt`, 0, Infinity).length - 1;
   const read = (path) => linesOf(`${root}/${path}`, Math.min(first, total - segments), segments);
   const sources = read(`sources/${pair}.txt`);
-  const names = readdirSync(shared(`${root}/system-outputs/${pair}`)).filter((name) => !/ref|ZengHui/.test(name)).sort().slice(0, systems);
+  const names = readdirSync(shared(`${root}/system-outputs/${pair}`))
+    .filter((name) => !/ref|ZengHui/.test(name))
+    .sort()
+    .slice(0, systems);
   const outputs = names.map((name) => [name, read(`system-outputs/${pair}/${name}`)]);
   const rows = outputs.flatMap(([solution, lines]) =>
     lines.map((translation, segment) => ({ language: pair, segment, solution, source: sources[segment], translation })),

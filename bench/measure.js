@@ -12,7 +12,11 @@ export async function measure([program, ...args], env = {}) {
     const status = await readFile(`/proc/${child.pid}/status`, "utf8").catch(() => "");
     peakBytes = 1024 * /VmHWM:\s*(\d+)/.exec(status)?.[1] || peakBytes;
   }, 50);
-  const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]).finally(() => clearInterval(watch));
+  const [output, errors, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]).finally(() => clearInterval(watch));
   if (code !== 0) throw new Error(`${program} ${args.join(" ")} ended with ${code}:\n${errors.slice(-2000)}`);
   const wholeSeconds = (performance.now() - started) / 1000;
   return { result: JSON.parse(output.slice(output.lastIndexOf("\n{") + 1)), wholeSeconds, peakBytes };

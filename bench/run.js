@@ -22,7 +22,12 @@ const { values: flags, positionals } = parseArgs({
   },
 });
 
-const FUNCTIONS = { languages: "rankLanguages", score: "scoreTranslations", translations: "rankTranslations", accuracy: "measureAccuracy" };
+const FUNCTIONS = {
+  languages: "rankLanguages",
+  score: "scoreTranslations",
+  translations: "rankTranslations",
+  accuracy: "measureAccuracy",
+};
 /** These would hold the peers' linear algebra to kernels of an older processor. */
 const PEER_ENVIRONMENT = { OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
 
@@ -37,15 +42,31 @@ function asFlags(options) {
 async function runCase(name) {
   const { device, precision } = flags;
   const { command, input, options, peers = {}, oracle, error } = CASES[name]({ device, first: Number(flags.first) });
-  const ours = (extra) => [process.execPath, CLI, command, input, ...asFlags({ ...options, device, precision, ...extra }), "--json"];
+  const ours = (extra) => [
+    process.execPath,
+    CLI,
+    command,
+    input,
+    ...asFlags({ ...options, device, precision, ...extra }),
+    "--json",
+  ];
   const library = [process.execPath, fileURLToPath(new URL("library.js", import.meta.url)), FUNCTIONS[command], input];
 
   const first = await measure(ours());
   const cached = await measure(ours());
   const sides = [
     { name: "lingrank", settings: [ours({ cache: false })] },
-    ...(flags.full ? [{ name: "lingrank, library", settings: [[...library, JSON.stringify({ ...options, device, precision, cache: false })]] }] : []),
-    ...Object.entries(peers).map(([name, settings]) => ({ name, settings })).filter(({ name }) => new RegExp(flags.peers).test(name)),
+    ...(flags.full
+      ? [
+          {
+            name: "lingrank, library",
+            settings: [[...library, JSON.stringify({ ...options, device, precision, cache: false })]],
+          },
+        ]
+      : []),
+    ...Object.entries(peers)
+      .map(([name, settings]) => ({ name, settings }))
+      .filter(({ name }) => new RegExp(flags.peers).test(name)),
   ].map((side) => ({ ...side, runs: [] }));
 
   for (let round = 0; round < Number(flags.rounds); round++) {
@@ -63,7 +84,9 @@ async function runCase(name) {
   console.log(`\n${name}: ${timing.tokens} tokens. ${signature}`);
   printTable(sides, timing.tokens);
   const seconds = (value) => `${value.toFixed(2)} s`;
-  console.log(`First run ${seconds(first.wholeSeconds)}, loading later ${seconds(timing.loadSeconds)}, fully cached ${seconds(cached.wholeSeconds)}.`);
+  console.log(
+    `First run ${seconds(first.wholeSeconds)}, loading later ${seconds(timing.loadSeconds)}, fully cached ${seconds(cached.wholeSeconds)}.`,
+  );
   if (flags.full && oracle) console.log(`Against float32: ${error(first.result, (await measure(oracle)).result)}.`);
 }
 

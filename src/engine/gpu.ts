@@ -1,4 +1,7 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
@@ -14,8 +17,7 @@ export interface Gpu {
 /** The NVIDIA GPUs that this process may use, in CUDA's order. */
 export async function listGpus(): Promise<Gpu[]> {
   const query = ["--query-gpu=index,uuid,memory.free,name", "--format=csv,noheader,nounits"];
-  const { stdout } = await promisify(execFile)("nvidia-smi", query).catch(() => ({ stdout: "" }));
-  const all = stdout
+  const all = (await outputOf("nvidia-smi", query))
     .split(/\r?\n/)
     .filter(Boolean)
     .map((line) => line.split(", "));
@@ -38,7 +40,7 @@ export async function chooseDevice(wanted: Device | "auto", control: Control): P
   if (wanted === "cpu") return "cpu";
   const gpus = await listGpus();
   if (wanted === "auto" && gpus.length === 0) return "cpu";
-  const obstacle = gpus.length ? await startCuda() : NO_GPU;
+  const obstacle = gpus.length ? ((await missingLibraries()) ?? (await startCuda())) : NO_GPU;
   if (!obstacle) {
     control.onProgress?.({ type: "notice", message: `Running on CUDA: ${gpus.map(({ name }) => name).join(", ")}.` });
     return "cuda";
@@ -65,16 +67,28 @@ async function startCuda(): Promise<string | undefined> {
     await session.release();
     return undefined;
   } catch (error) {
-    return explain((error as Error).message);
+    return `onnxruntime says: ${(error as Error).message.trim()}`;
   }
 }
 
-function explain(failure: string): string {
-  const library = /([^\s/]+): cannot open shared object file/.exec(failure)?.[1];
-  if (library?.startsWith("libonnxruntime")) {
-    return "onnxruntime's CUDA provider is not installed. Install lingrank again without ONNXRUNTIME_NODE_INSTALL=skip.";
+/** onnxruntime says only that it "failed to load a shared library". This finds out which. */
+async function missingLibraries(): Promise<string | undefined> {
+  if (process.platform !== "linux" || process.arch !== "x64") return "onnxruntime-node has CUDA only for Linux on x64.";
+  const provider = cudaProviderPath();
+  if (!existsSync(provider)) {
+    return "onnxruntime's CUDA provider is not installed. Install lingrank again with ONNXRUNTIME_NODE_INSTALL=cuda12.";
   }
-  if (library)
-    return `${library} was not found. Install NVIDIA's CUDA libraries of that version, and put their folder in LD_LIBRARY_PATH.`;
-  return `onnxruntime says: ${failure.trim()}`;
+  const missing = (await outputOf("ldd", [provider])).match(/\S+(?= => not found)/g);
+  if (!missing) return undefined;
+  return `Not found: ${missing.join(", ")}. Install NVIDIA's CUDA libraries in those versions, and put their folder in LD_LIBRARY_PATH.`;
+}
+
+export function cudaProviderPath(): string {
+  const entry = createRequire(import.meta.url).resolve("onnxruntime-node");
+  return join(entry, "../../bin/napi-v6/linux/x64/libonnxruntime_providers_cuda.so");
+}
+
+/** Empty if the program is absent or fails. */
+async function outputOf(program: string, args: string[]): Promise<string> {
+  return (await promisify(execFile)(program, args).catch(() => ({ stdout: "" }))).stdout;
 }

@@ -15,10 +15,10 @@ export interface ExternalWeight extends Value, Layout {
 
 export function encodeModel(graph: Graph, inputs: Port[], outputs: Port[], weights: ExternalWeight[]): Uint8Array {
   const model = create(ModelProtoSchema, {
-    irVersion: 10n,
+    irVersion: 11n,
     producerName: "lingrank",
     opsetImport: [
-      { domain: "", version: 21n },
+      { domain: "", version: 23n },
       { domain: "com.microsoft", version: 1n },
     ],
     graph: {

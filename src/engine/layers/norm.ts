@@ -8,7 +8,7 @@ export interface RmsNorm {
 
 export function rmsNorm(graph: Graph, x: Value, { gain, epsilon }: RmsNorm): Value {
   const inputs = [x, graph.vector(gain, x.type as FloatType)];
-  return graph.op("SimplifiedLayerNormalization", inputs, { axis: -1, epsilon: { float: epsilon } });
+  return graph.op("RMSNormalization", inputs, { axis: -1, epsilon: { float: epsilon } });
 }
 
 /** The PyTorch `LayerNorm` module of this name. */

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { chmodSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { InferenceSession } from "onnxruntime-node";
+import { chooseDevice, cudaProviderPath, listGpus } from "../../dist/engine/gpu.js";
+import { prepareEngine } from "../../dist/engine/prepare.js";
+import { planSeats } from "../../dist/engine/seats.js";
+import { scratch } from "../support/scratch.js";
+import { openTinyModel, runOnce, worstError } from "../support/tiny-models.js";
+
+const canPretend = process.platform === "linux" && process.arch === "x64" && !existsSync(cudaProviderPath());
+
+function setEnvironment(t, values) {
+  const before = { ...process.env };
+  Object.assign(process.env, values);
+  t.after(() => {
+    for (const name of Object.keys(values)) delete process.env[name];
+    Object.assign(process.env, before);
+  });
+}
+
+/** Puts a stand-in for nvidia-smi on the path. */
+function pretendGpus(t, lines, environment = {}) {
+  const folder = scratch({ "nvidia-smi": `#!/bin/sh\n${lines.map((line) => `echo '${line}'`).join("\n")}\n` });
+  chmodSync(join(folder, "nvidia-smi"), 0o755);
+  setEnvironment(t, { PATH: folder, ...environment });
+}
+
+const TWO_GPUS = ["0, GPU-aaaa, 80000, First", "1, GPU-bbbb, 100, Second"];
+
+describe("choosing a device", { skip: !canPretend }, () => {
+  test("without a GPU, auto is the CPU and cuda says what is missing", async (t) => {
+    pretendGpus(t, []);
+    assert.equal(await chooseDevice("auto", {}), "cpu");
+    await assert.rejects(chooseDevice("cuda", {}), { code: "device", message: /lists no GPU.*driver/ });
+  });
+
+  test("without the provider, cuda fails and auto says why it uses the CPU", async (t) => {
+    pretendGpus(t, TWO_GPUS);
+    await assert.rejects(chooseDevice("cuda", {}), /CUDA provider is not installed/);
+    const events = [];
+    assert.equal(await chooseDevice("auto", { onProgress: (event) => events.push(event) }), "cpu");
+    assert.match(events[0].message, /Running on the CPU.*CUDA provider is not installed/);
+  });
+
+  test("each visible GPU gets workers", async (t) => {
+    pretendGpus(t, TWO_GPUS, { CUDA_VISIBLE_DEVICES: "GPU-bb,0", LINGRANK_THREADS: "2" });
+    assert.deepEqual(
+      (await listGpus()).map(({ name }) => name),
+      ["Second", "First"],
+    );
+    const seats = await planSeats((await openTinyModel("llama")).program, { device: "cuda", precision: "float16" });
+    assert.deepEqual(
+      seats.map(({ gpu }) => gpu),
+      [0, 1],
+    );
+  });
+});
+
+test("a precision that the device lacks is refused", async () => {
+  const { program } = await openTinyModel("llama");
+  await assert.rejects(prepareEngine(program, {}, { device: "cpu", precision: "bfloat16" }), /no precision bfloat16/);
+});
+
+test("running out of memory is retried with smaller batches, down to one text", async (t) => {
+  const { model, program, ids, expected } = await openTinyModel("llama");
+  const { run } = InferenceSession.prototype;
+  let room = 60;
+  t.mock.method(InferenceSession.prototype, "run", function (feeds, options) {
+    const embeddings = Object.values(feeds).find(({ dims }) => dims[1] === model.width);
+    if (embeddings.dims[0] > room) throw new Error("Failed to allocate memory for requested buffer of size 1");
+    return run.call(this, feeds, options);
+  });
+  const target = { device: "cpu", precision: "float32" };
+  room = Math.max(...ids.map(({ length }) => length));
+  assert.ok(worstError(await runOnce(program, target, ids), expected, model.width) < 0.0001);
+  room = 1;
+  await assert.rejects(runOnce(program, target, ids), /too little memory for one text/);
+});

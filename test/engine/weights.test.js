@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { cpSync, readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Graph } from "../../dist/engine/graph.js";
+import { int8Product } from "../../dist/engine/layers/int8.js";
+import { filled } from "../../dist/engine/matrix.js";
+import { openModel } from "../../dist/engine/model.js";
+import { narrow, widen } from "../../dist/formats/floats.js";
+import { weightsFolder } from "../../dist/store/folders.js";
+import { fixture } from "../support/paths.js";
+import { scratch } from "../support/scratch.js";
+import { openTinyModel, runOnce } from "../support/tiny-models.js";
+
+const INT8 = { device: "cpu", precision: "int8" };
+
+function copyOfLlama(fields = {}) {
+  const folder = scratch();
+  cpSync(fixture("models/llama"), folder, { recursive: true });
+  const path = join(folder, "config.json");
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), ...fields }));
+  return folder;
+}
+
+test("converted weights that were cut short or overwritten are rebuilt", async () => {
+  const { model, program, ids } = await openTinyModel("llama", copyOfLlama());
+  const before = await runOnce(program, INT8, ids);
+  const folder = weightsFolder(model.source);
+  readdirSync(folder).forEach((name, index) => {
+    const path = join(folder, name);
+    if (index % 2) truncateSync(path, 8);
+    else writeFileSync(path, readFileSync(path).fill(0));
+  });
+  assert.deepEqual(await runOnce(program, INT8, ids), before);
+});
+
+test("weights that do not fit the configuration are named", async () => {
+  for (const [fields, message] of [
+    [{ intermediate_size: 128 }, /mlp\.\w+\.weight has the shape \[\d+,\d+\], but the configuration implies/],
+    [{ num_hidden_layers: 4 }, /has no floating-point tensor layers\.3\./],
+  ]) {
+    const { program, ids } = await openTinyModel("llama", copyOfLlama(fields));
+    await assert.rejects(runOnce(program, INT8, ids), message);
+  }
+});
+
+test("a token beyond the vocabulary is refused", async () => {
+  const { program } = await openTinyModel("llama");
+  await assert.rejects(runOnce(program, INT8, [[0, 320]]), /tokenizer does not fit the model/);
+});
+
+test("a download that was cut short is named", async () => {
+  const folder = copyOfLlama();
+  truncateSync(join(folder, "model.safetensors"), 50_000);
+  const { program, ids } = await openTinyModel("llama", folder);
+  await assert.rejects(runOnce(program, INT8, ids), /model\.safetensors is not a whole safetensors file/);
+});
+
+test("the largest inputs and weights do not saturate an int8 product", async () => {
+  const model = await openModel(fixture("models/llama"));
+  const step = (graph) => ({ output: int8Product(graph, graph.matrix(filled(1, 64)), filled(1, 64)) });
+  const [[product]] = await runOnce({ model, name: "ones", steps: [step] }, INT8, [[0]]);
+  assert.ok(Math.abs(product - 64) < 0.6, `${product}`);
+});
+
+test("a graph holds each repeated computation once", () => {
+  const graph = new Graph(INT8);
+  const x = { name: "x", type: "float32" };
+  assert.equal(graph.add(x, graph.scalar(1)), graph.add(x, graph.scalar(1)));
+  assert.notEqual(graph.add(x, graph.scalar(1)), graph.add(x, graph.scalar(2)));
+});
+
+test("16-bit floats round as NumPy and PyTorch do", () => {
+  const values = Float32Array.of(1, -0.1, 65504, 65520, 6e-8, 3e-5, 1.00048828125, 1.01171875);
+  assert.deepEqual([...narrow(values, "float16")], [0x3c00, 0xae66, 0x7bff, 0x7c00, 0x1, 0x1f7, 0x3c00, 0x3c0c]);
+  assert.deepEqual([...narrow(values, "bfloat16")], [0x3f80, 0xbdcd, 0x4780, 0x4780, 0x3381, 0x37fc, 0x3f80, 0x3f82]);
+  const finite = Uint16Array.from({ length: 0x7c00 }, (_, bits) => bits);
+  for (const type of ["float16", "bfloat16"]) assert.deepEqual(narrow(widen(finite, type), type), finite);
+});
