@@ -34,7 +34,7 @@ const PEER_ENVIRONMENT = { OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undef
 function asFlags(options) {
   return Object.entries(options).flatMap(([key, value]) => {
     if (value === false) return `--no-${key}`;
-    if (key === "models") return Object.entries(value).flatMap((pair) => ["--model", pair.join("=")]);
+    if (key === "models") return Object.entries(value).flatMap((pair) => ["--models", pair.join("=")]);
     return [`--${key}`, String(value)];
   });
 }

@@ -1,0 +1,31 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import { encodeModel } from "../../dist/engine/onnx.js";
+import { stageWiring } from "../../dist/engine/run.js";
+import { buildStages } from "../../dist/engine/stages.js";
+import { placeParts } from "../../dist/engine/weights.js";
+import { fixture, PYTHON } from "../support/paths.js";
+import { scratch } from "../support/scratch.js";
+import { tinyPrograms } from "../support/tiny-programs.js";
+
+test("the half-precision graphs pass ONNX's checker", async () => {
+  const files = {};
+  let models = 0;
+  for (const [, program] of await tinyPrograms()) {
+    for (const precision of ["float16", "bfloat16"]) {
+      const [stage] = buildStages(program, { device: "cuda", precision });
+      const { inputs, outputs } = stageWiring(stage);
+      const weights = stage.graph.conversions.flatMap(placeParts);
+      // The checker wants the weights' files to exist, but does not read them.
+      for (const { file } of weights) files[file] = "";
+      files[`${models++}.onnx`] = encodeModel(
+        stage.graph,
+        inputs,
+        outputs.map((output) => ({ ...output, rank: 2 })),
+        weights,
+      );
+    }
+  }
+  assert.equal(Number(execFileSync(PYTHON, [fixture("../oracles/check_onnx.py"), scratch(files)])), models);
+});
