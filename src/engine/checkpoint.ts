@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
+import { readPyTorchCheckpoint } from "../formats/pytorch/checkpoint.js";
 import { readSafetensors } from "../formats/safetensors.js";
 import type { StoredTensor } from "../formats/stored-tensor.js";
 import { readValues } from "../formats/tensor-values.js";
@@ -16,7 +17,10 @@ export interface Checkpoint {
 }
 
 /** Weight files in order of preference. Each may be sharded, with `<file>.index.json` in its place. */
-const FORMATS = [{ file: "model.safetensors", read: readSafetensors }];
+const FORMATS = [
+  { file: "model.safetensors", read: readSafetensors },
+  { file: "pytorch_model.bin", read: async (path: string) => (await readPyTorchCheckpoint(path)).tensors },
+];
 
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
 
@@ -24,13 +28,17 @@ const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
  * `spellings` lists the names that a tensor may have in the files.
  * A name such as `2_Dense/linear.weight` is looked up in that folder's own weights.
  */
-export function openCheckpoint(repository: Repository, spellings: (name: string) => string[]): Checkpoint {
+export function openCheckpoint(
+  repository: Repository,
+  spellings: (name: string) => string[],
+  formats = FORMATS,
+): Checkpoint {
   const model = repository.source.name;
   const candidates = (name: string) => spellings(posix.basename(name));
   const missing = (name: string) => new LingrankError("bad-input", `${model} has no floating-point tensor ${name}.`);
 
   const findFiles = once(async (folder: string) => {
-    for (const { file, read } of FORMATS) {
+    for (const { file, read } of formats) {
       const path = posix.join(folder, file);
       if (repository.files.has(path)) return { read, holding: () => path };
       if (!repository.files.has(`${path}.index.json`)) continue;
@@ -44,7 +52,7 @@ export function openCheckpoint(repository: Repository, spellings: (name: string)
       };
       return { read, holding };
     }
-    const wanted = FORMATS.map(({ file }) => posix.join(folder, file)).join(" or ");
+    const wanted = formats.map(({ file }) => posix.join(folder, file)).join(" or ");
     throw new LingrankError("unsupported-model", `${model} has no ${wanted}, whole or in shards.`);
   });
 

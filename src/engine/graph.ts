@@ -1,6 +1,7 @@
 import { narrow } from "../formats/floats.js";
 import type { Device, Precision } from "../record/engine.js";
 import type { Batch } from "./batch.js";
+import type { Linear } from "./layers/linear.js";
 import type { Matrix, Tensors } from "./matrix.js";
 
 export type FloatType = "float32" | "float16" | "bfloat16";
@@ -71,6 +72,7 @@ export class Graph {
     readonly target: Target,
     /** Whether batches may have a `past`. */
     readonly remembers = false,
+    readonly quantisedLinear?: Linear,
   ) {
     const { precision } = target;
     this.quantised = precision === "int8" || precision === "mixed";

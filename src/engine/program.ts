@@ -1,4 +1,5 @@
 import type { Graph, Value } from "./graph.js";
+import type { Linear } from "./layers/linear.js";
 import type { Model } from "./model.js";
 
 /** What one step hands to the next. Every value has two dimensions. */
@@ -16,6 +17,8 @@ export interface Program {
   steps: Step[];
   /** It reads only a decoder's last tokens, so a prefix that all sequences of a run share is computed once. */
   sharesPrefix?: boolean;
+  /** Stands in for the usual way to make a product in 8-bit integers. */
+  quantisedLinear?: Linear;
 }
 
 /** A model's embedding and its first `blocks` blocks, passing `x` along. `keep` narrows the last block's output. */

@@ -1,4 +1,5 @@
 import type { Control } from "../control.js";
+import type { Precision } from "../record/engine.js";
 import { planBatches } from "./batch.js";
 import { CPU_BATCH_TOKENS } from "./engine.js";
 import { usableCores } from "./machine.js";
@@ -10,10 +11,16 @@ import { buildStages, type Stage, tensorsNeeded } from "./stages.js";
 
 /**
  * Runs a few sequences in float32 on the CPU. Weights go straight from the checkpoint into one step at a time,
- * so this needs no disk and little memory, however large the model.
+ * so this needs no disk and little memory, however large the model. `precision` is for a program whose own
+ * `quantisedLinear` stays in float32.
  */
-export async function runReference(program: Program, sequences: number[][], control: Control): Promise<Float32Array[]> {
-  const stages = buildStages(program, { device: "cpu", precision: "float32" }, 0);
+export async function runReference(
+  program: Program,
+  sequences: number[][],
+  control: Control,
+  precision: Precision = "float32",
+): Promise<Float32Array[]> {
+  const stages = buildStages(program, { device: "cpu", precision }, 0);
   const tensors = await program.model.checkpoint.open(tensorsNeeded(stages), control);
   const report = (done: number) =>
     control.onProgress?.({ type: "progress", phase: "check", label: "float32", done, total: stages.length });

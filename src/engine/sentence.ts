@@ -69,7 +69,7 @@ export async function sentenceEncoder(model: Model, control: Control): Promise<S
   const pooling = poolingPath ? await read(`${poolingPath}/config.json`, poolingSchema) : "mean";
   const steps = blockSteps(model, model.blocks, pooling === "cls" ? firstTokens : undefined);
   steps.push((graph, { x }) => {
-    const states = hiddenStates(model, graph, x!);
+    const states = hiddenStates(model, graph, model.finish?.(graph, x!) ?? x!);
     return { output: pooling === "cls" ? states : meanOfTokens(graph, states) };
   });
 

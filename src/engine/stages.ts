@@ -11,7 +11,7 @@ export interface Stage {
 
 /** Cuts a program into stages that each hold at most `limit` bytes of weights, or else a single step's. */
 export function buildStages(program: Program, target: Target, limit = Infinity): Stage[] {
-  const whole = new Graph(target);
+  const whole = new Graph(target, false, program.quantisedLinear);
   const ranges = [{ first: 0, before: {} as State, bytes: 0 }];
   let state: State = {};
   program.steps.forEach((step, index) => {
@@ -24,7 +24,7 @@ export function buildStages(program: Program, target: Target, limit = Infinity):
   });
 
   return ranges.map(({ first, before }, index) => {
-    const graph = new Graph(target, remembersPrefix(program, target));
+    const graph = new Graph(target, remembersPrefix(program, target), program.quantisedLinear);
     const inputs = mapState(before, (_, name) => ({ name: `carried ${name}`, type: "float32" }));
     const next = ranges[index + 1];
     const entered = mapState(inputs, (input, name) => graph.cast(input, before[name]!.type));

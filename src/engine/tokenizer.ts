@@ -1,5 +1,6 @@
 import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
+import { readSentencePiece, SENTENCEPIECE_FILES } from "../formats/sentencepiece/tokenizer.js";
 import type { Repository } from "../hub/repository.js";
 
 export interface Tokenizer {
@@ -10,12 +11,25 @@ export interface Tokenizer {
   ): Promise<{ ids: number[][]; cut: boolean[]; truncated: number }>;
 }
 
-export async function loadTokenizer(repository: Repository, control: Control = {}): Promise<Tokenizer> {
+/** In order of preference. */
+const TOKENIZER_FILES = ["tokenizer.json" as const, ...SENTENCEPIECE_FILES];
+
+export function tokenizerFile(repository: Repository) {
+  return TOKENIZER_FILES.find((file) => repository.files.has(file));
+}
+
+async function openNative(repository: Repository, control: Control) {
   const { name } = repository.source;
-  if (!repository.files.has("tokenizer.json"))
-    throw new LingrankError("unsupported-model", `${name} has no tokenizer.json.`);
-  const { Tokenizer } = await import("tokenizers");
-  const native = Tokenizer.fromFile(await repository.fetch("tokenizer.json", control));
+  const file = tokenizerFile(repository);
+  if (!file) throw new LingrankError("unsupported-model", `${name} has none of ${TOKENIZER_FILES.join(", ")}.`);
+  const [{ Tokenizer }, path] = await Promise.all([import("tokenizers"), repository.fetch(file, control)]);
+  return file === "tokenizer.json"
+    ? Tokenizer.fromFile(path)
+    : Tokenizer.fromString(await readSentencePiece(path, file));
+}
+
+export async function loadTokenizer(repository: Repository, control: Control = {}): Promise<Tokenizer> {
+  const native = await openNative(repository, control);
   native.disablePadding();
   native.disableTruncation();
 

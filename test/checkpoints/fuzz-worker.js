@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { workerData } from "node:worker_threads";
 import fc from "fast-check";
 import { readPyTorchCheckpoint } from "../../dist/formats/pytorch/checkpoint.js";
+import { readSafetensors } from "../../dist/formats/safetensors.js";
 import { readSentencePiece } from "../../dist/formats/sentencepiece/tokenizer.js";
 import { ELEMENT_BYTES } from "../../dist/formats/stored-tensor.js";
 
@@ -12,10 +13,13 @@ const original = readFileSync(sample);
 
 const tensorsOf = {
   pytorch: async () => (await readPyTorchCheckpoint(path)).tensors.values(),
+  safetensors: async () => (await readSafetensors(path)).values(),
   sentencepiece: () => readSentencePiece(path, "tokenizer.model").then(() => []),
 }[format];
 
-const place = fc.noBias(fc.nat(original.length - 1));
+// Only the header of a safetensors file is parsed.
+const parsedBytes = format === "safetensors" ? 8 + original.readUInt32LE() : original.length;
+const place = fc.noBias(fc.nat(parsedBytes - 1));
 const byte = fc.oneof(fc.noBias(fc.nat(255)), fc.constantFrom(0, 0x7f, 0x80, 0xff, ...Buffer.from("9-e")));
 const damage = fc.oneof(
   fc.tuple(place, fc.array(byte, { minLength: 1, maxLength: 4 })).map(([at, bytes]) => (file) => {

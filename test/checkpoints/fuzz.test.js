@@ -12,6 +12,7 @@ const runs = Number(process.env.FUZZ_RUNS ?? 250);
 for (const [format, name] of [
   ["pytorch", "pytorch/lightning.ckpt"],
   ["pytorch", "pytorch/legacy.bin"],
+  ["safetensors", "models/bert/expected/states.safetensors"],
   ["sentencepiece", "sentencepiece/llama.model"],
 ]) {
   test(`damaged copies of ${name} are refused or read within bounds`, { timeout: runs * 200 }, async (context) => {

@@ -35,8 +35,9 @@ MODELS = {
     ),
     "bert": ("bert", {}, dict(dtype=torch.float32)),
     "xlm-roberta": ("xlm-roberta", dict(type_vocab_size=1, layer_norm_eps=1e-5), dict(dtype=torch.float16)),
+    "xlm-roberta-xl": ("xlm-roberta-xl", dict(type_vocab_size=1), dict(dtype=torch.float16)),
 }
-ENCODERS = {"bert", "xlm-roberta"}
+ENCODERS = {"bert", "xlm-roberta", "xlm-roberta-xl"}
 
 
 def make_tokenizer(encoder):

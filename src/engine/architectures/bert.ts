@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Value } from "../graph.js";
 import { activate, activationSchema } from "../layers/activation.js";
 import { fullAttention } from "../layers/attention.js";
 import { lookUp } from "../layers/embedding.js";
@@ -20,7 +21,10 @@ export const bert: Architecture = (readConfig) => encoder(readConfig(schema), "b
 
 export const xlmRoberta: Architecture = (readConfig) => encoder(readConfig(schema), "roberta");
 
-function encoder(config: z.infer<typeof schema>, family: "bert" | "roberta"): Network {
+/** XLM-R XL and XXL normalise before each part of a block, where the others do so after it. */
+export const xlmRobertaXl: Architecture = (readConfig) => encoder(readConfig(schema), "roberta", true);
+
+function encoder(config: z.infer<typeof schema>, family: "bert" | "roberta", normsFirst = false): Network {
   const { hidden_size: width, intermediate_size: inner, num_attention_heads: heads, pad_token_id: padding } = config;
   const headSize = width / heads;
   const epsilon = config.layer_norm_eps;
@@ -56,7 +60,8 @@ function encoder(config: z.infer<typeof schema>, family: "bert" | "roberta"): Ne
         config.max_position_embeddings,
         family === "roberta" ? robertaPosition : (_, position) => position,
       );
-      return layerNorm(graph, graph.add(words, positions), "embeddings.LayerNorm", width, epsilon);
+      const sum = graph.add(words, positions);
+      return normsFirst ? sum : layerNorm(graph, sum, "embeddings.LayerNorm", width, epsilon);
     },
 
     block(graph, input, index, keep = (x) => x) {
@@ -70,13 +75,24 @@ function encoder(config: z.infer<typeof schema>, family: "bert" | "roberta"): Ne
         dense("attention.self.key"),
         writingRotated(perHead, dense("attention.self.value")),
       );
-      const context = fullAttention(graph, linear(graph, input, qkv), { heads, headSize });
-      const attended = linear(graph, keep(context), readingRotated(perHead, dense("attention.output.dense")));
-      const x = layerNorm(graph, graph.add(keep(input), attended), `${at}.attention.output.LayerNorm`, width, epsilon);
+      const attend = (x: Value) => {
+        const context = fullAttention(graph, linear(graph, x, qkv), { heads, headSize });
+        return linear(graph, keep(context), readingRotated(perHead, dense("attention.output.dense")));
+      };
+      const feedForward = (x: Value) => {
+        const expanded = linear(graph, x, dense("intermediate.dense", width, inner));
+        return linear(graph, activate(graph, expanded, config.hidden_act), dense("output.dense", inner, width));
+      };
+      const norm = (x: Value, name: string) => layerNorm(graph, x, `${at}.${name}`, width, epsilon);
 
-      const expanded = activate(graph, linear(graph, x, dense("intermediate.dense", width, inner)), config.hidden_act);
-      const output = linear(graph, expanded, dense("output.dense", inner, width));
-      return layerNorm(graph, graph.add(x, output), `${at}.output.LayerNorm`, width, epsilon);
+      if (normsFirst) {
+        const x = graph.add(keep(input), attend(norm(input, "attention.self_attn_layer_norm")));
+        return graph.add(x, feedForward(norm(x, "LayerNorm")));
+      }
+      const x = norm(graph.add(keep(input), attend(input)), "attention.output.LayerNorm");
+      return norm(graph.add(x, feedForward(x)), "output.LayerNorm");
     },
+
+    finish: (graph, x) => (normsFirst ? layerNorm(graph, x, "encoder.LayerNorm", width, epsilon) : x),
   };
 }

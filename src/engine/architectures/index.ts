@@ -1,4 +1,4 @@
-import { bert, xlmRoberta } from "./bert.js";
+import { bert, xlmRoberta, xlmRobertaXl } from "./bert.js";
 import { llama } from "./llama.js";
 import type { Architecture } from "./network.js";
 
@@ -7,4 +7,5 @@ export const ARCHITECTURES = new Map<string, Architecture>([
   ["bert", bert],
   ["llama", llama],
   ["xlm-roberta", xlmRoberta],
+  ["xlm-roberta-xl", xlmRobertaXl],
 ]);

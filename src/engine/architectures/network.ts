@@ -16,6 +16,8 @@ export interface Network {
   block(graph: Graph, x: Value, index: number, keep?: (x: Value) => Value): Value;
   /** The hidden states, if `embed` and `block` pass them on in another form. */
   states?(graph: Graph, x: Value): Value;
+  /** An encoder's norm after its last block, if it has one. */
+  finish?(graph: Graph, x: Value): Value;
 }
 
 /** Validates `config.json` against the schema that it is given, and refuses the model otherwise. */

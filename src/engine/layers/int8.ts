@@ -1,32 +1,45 @@
-import type { Graph, Value } from "../graph.js";
+import type { Graph, Layout, Value } from "../graph.js";
 import type { Matrix } from "../matrix.js";
 
 const LARGEST = 127;
 const ZERO_POINT = 128;
 
-/** `x` times the transpose of `weight`, with one scale per token and one per output. */
-export function int8Product(graph: Graph, x: Value, weight: Matrix): Value {
-  const { rows, columns } = weight;
-  const [weightScales, integers] = graph.converted(
-    weight,
-    [
-      { type: "float32", dims: [rows] },
-      { type: "int8", dims: [columns, rows] },
-    ],
-    (tensors) => quantiseWeights(weight.read(tensors), rows, columns),
-  );
-  const zero = graph.scalar(ZERO_POINT, "uint8");
+type Tokens = ReturnType<typeof quantiseTokens>;
 
-  function product({ bytes, scales }: ReturnType<typeof quantiseTokens>): Value {
-    const inputs = [bytes, integers, graph.reshape(scales, -1, 1), weightScales, zero];
+/**
+ * `x` times the transpose of `weight`, with one scale per token and one per output.
+ * What rounding left over can be rounded and multiplied too. `mixed` does so for the activations, which needs no more
+ * weights. `exact` does so for both sides: for every token, or for those at the given indices.
+ */
+export function int8Product(graph: Graph, x: Value, weight: Matrix, exact?: true | Value): Value {
+  const { rows, columns } = weight;
+  const layouts: Layout[] = [
+    { type: "float32", dims: [rows] },
+    { type: "int8", dims: [columns, rows] },
+  ];
+  const weights = graph.converted(weight, exact ? [...layouts, ...layouts] : layouts, (tensors) => {
+    const values = weight.read(tensors);
+    const first = quantiseWeights(values, rows, columns);
+    return exact ? [...first, ...quantiseWeights(values, rows, columns)] : first;
+  });
+
+  function product({ bytes, scales }: Tokens, [weightScales, integers] = weights): Value {
+    const inputs = [bytes, integers, graph.reshape(scales, -1, 1), weightScales, graph.scalar(ZERO_POINT, "uint8")];
     return graph.op("ms.MatMulIntegerToFloat", inputs, {}, "float32");
   }
 
-  const rounded = quantiseTokens(graph, x);
-  if (graph.target.precision === "int8") return product(rounded);
-  // A second product of what rounding left over makes the activations all but exact, with the same weights.
-  const kept = graph.op("DequantizeLinear", [rounded.bytes, rounded.scales, rounded.zeros], { axis: 0 }, "float32");
-  return graph.add(product(rounded), product(quantiseTokens(graph, graph.op("Sub", [x, kept]))));
+  function correction(tokens: Value): Value {
+    const rounded = quantiseTokens(graph, tokens);
+    const kept = graph.op("DequantizeLinear", [rounded.bytes, rounded.scales, rounded.zeros], { axis: 0 }, "float32");
+    const ofActivations = product(quantiseTokens(graph, graph.op("Sub", [tokens, kept])));
+    return exact ? graph.add(ofActivations, product(rounded, weights.slice(2))) : ofActivations;
+  }
+
+  const rough = product(quantiseTokens(graph, x));
+  if (exact === true || graph.target.precision === "mixed") return graph.add(rough, correction(x));
+  if (!exact) return rough;
+  const places = graph.reshape(graph.cast(exact, "int64"), -1, 1);
+  return graph.op("ScatterND", [rough, places, correction(graph.gather(x, exact))], { reduction: "add" });
 }
 
 function quantiseTokens(graph: Graph, x: Value) {
@@ -40,6 +53,7 @@ function quantiseTokens(graph: Graph, x: Value) {
 /** Rows that are transposed together, so that writes fill whole cache lines. */
 const TILE = 32;
 
+/** Leaves in `values` what rounding left over. */
 function quantiseWeights(values: Float32Array, rows: number, columns: number): [Float32Array, Int8Array] {
   const scales = Float32Array.from({ length: rows }, (_, row) =>
     scaleOf(values.subarray(row * columns, (row + 1) * columns)),
@@ -50,7 +64,10 @@ function quantiseWeights(values: Float32Array, rows: number, columns: number): [
     const end = Math.min(first + TILE, rows);
     for (let column = 0; column < columns; column++) {
       for (let row = first; row < end; row++) {
-        integers[column * rows + row] = Math.floor(values[row * columns + column]! * inverses[row]! + 0.5);
+        const at = row * columns + column;
+        const integer = Math.floor(values[at]! * inverses[row]! + 0.5);
+        integers[column * rows + row] = integer;
+        values[at]! -= integer * scales[row]!;
       }
     }
   }

@@ -9,7 +9,11 @@ export interface Projection {
   bias?: Matrix | undefined;
   /** The input arrives rotated already, and the weight expects that. */
   rotated?: boolean;
+  /** Asks for about 15 bits where there would be 8: for every token, or for those at these indices. */
+  exact?: true | Value | undefined;
 }
+
+export type Linear = (graph: Graph, x: Value, source: Projection) => Value;
 
 /** A rotation at run time costs in proportion to its block. */
 const RUN_TIME_BLOCK = 32;
@@ -28,8 +32,8 @@ export function together(...parts: Projection[]): Projection {
   return { weight: stackRows(parts.map((part) => part.weight)), bias };
 }
 
-export function readingRotated(rotation: Rotation, { weight, bias }: Projection): Projection {
-  return { weight: rotation.eachRow(weight), bias, rotated: true };
+export function readingRotated(rotation: Rotation, source: Projection): Projection {
+  return { ...source, weight: rotation.eachRow(source.weight), rotated: true };
 }
 
 export function writingRotated(rotation: Rotation, source: Projection): Projection {
@@ -39,11 +43,15 @@ export function writingRotated(rotation: Rotation, source: Projection): Projecti
 /** Applies a projection to [tokens, inputs] in the graph's precision. */
 export function linear(graph: Graph, x: Value, source: Projection): Value {
   if (!graph.quantised) return unquantisedLinear(graph, x, source);
+  return (graph.quantisedLinear ?? int8Linear)(graph, x, source);
+}
+
+export function int8Linear(graph: Graph, x: Value, source: Projection): Value {
   if (!source.rotated) {
     const rotation = new Rotation(graph, source.weight.columns, RUN_TIME_BLOCK);
-    return linear(graph, rotation.apply(x), readingRotated(rotation, source));
+    return int8Linear(graph, rotation.apply(x), readingRotated(rotation, source));
   }
-  const product = int8Product(graph, x, source.weight);
+  const product = int8Product(graph, x, source.weight, source.exact);
   return source.bias ? graph.add(product, graph.vector(source.bias)) : product;
 }
 
