@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { LingrankError } from "../errors.js";
 import type { CacheContents, CachePart, StoredModel } from "../index.js";
 import { formatBytes } from "../units.js";
-import { present } from "./present.js";
+import { print } from "./present.js";
 import { withLibrary } from "./session.js";
 import { type Column, table } from "./table.js";
 
@@ -37,7 +37,7 @@ export function define(command: Command): void {
 
 async function list({ json }: Flags): Promise<void> {
   const contents = await withLibrary((library) => library.listCache());
-  await present({ ...contents, warnings: [] }, { json }, ({ folder, downloadsFolder, models }) => {
+  print({ ...contents, warnings: [] }, { json }, ({ folder, downloadsFolder, models }) => {
     if (models.length === 0) return `Nothing is stored in ${folder}.`;
     const places = `Scores and converted weights are in ${folder}, downloads in ${downloadsFolder}.`;
     return `${table(COLUMNS, models)}\n\n${formatBytes(totalBytes(contents))} in all. ${places}\nTo free space: lingrank cache clear <model>`;
@@ -51,11 +51,7 @@ async function clear(models: string[], flags: Flags): Promise<void> {
   const named = PART_NAMES.filter((part) => flags[part]);
   const parts = named.length > 0 ? named : undefined;
   const removed = await withLibrary((library) => library.clearCache(flags.all ? "all" : models, { parts }));
-  await present(
-    { ...removed, warnings: [] },
-    { json: flags.json },
-    () => `Removed ${formatBytes(totalBytes(removed))}.`,
-  );
+  print({ ...removed, warnings: [] }, { json: flags.json }, () => `Removed ${formatBytes(totalBytes(removed))}.`);
 }
 
 function totalBytes({ models }: CacheContents): number {

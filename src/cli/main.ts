@@ -15,6 +15,7 @@ const COMMANDS: Record<string, Entry> = {
   worker: { usage: "--queue <url>", summary: "do the scoring for the runs on a queue", load: () => import("./worker.js") },
   cache: { usage: "[clear]", summary: "list and clear what is stored", load: () => import("./cache.js") },
   languages: { usage: "<model>", summary: "rank a model's languages", load: () => import("./languages.js") },
+  report: { usage: "<run>...", summary: "write one HTML page about runs", load: () => import("./report.js") },
   compare: { usage: "<run>...", summary: "set runs side by side", load: () => import("./compare.js") },
 };
 

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEVICES, PRECISIONS } from "../record/engine.js";
+import type { RunKind } from "../record/run.js";
 import type { RunOptions } from "../run-options.js";
 
 export interface OutputFlags {
@@ -17,7 +18,16 @@ export function addOutputOptions(command: Command): Command {
   return command
     .optionsGroup("Output:")
     .option("--json", "print the run record as JSON")
-    .option("--out <folder>", "keep the run: run.json, CSV tables and report.html");
+    .option("--out <folder>", "keep the run: run.json, CSV tables and report.html")
+    .hook("preAction", checkOutFolder);
+}
+
+/** A folder that cannot take the result is refused before the work, not after it. */
+async function checkOutFolder(command: Command): Promise<void> {
+  const { out } = command.opts<OutputFlags>();
+  if (out === undefined) return;
+  const { checkRunFolder } = await import("../index.js");
+  await checkRunFolder(out, command.name() === "calibrate" ? "thresholds" : (command.name() as RunKind));
 }
 
 /** Adds the options of every command that runs a model, the output options among them. */

@@ -1,23 +1,42 @@
+import { join } from "node:path";
+import { jsonPieces } from "../record/json.js";
 import type { Plan, PlanStep } from "../record/plan.js";
+import type { RunRecord } from "../record/run.js";
 import { counted, formatBytes, formatDuration } from "../units.js";
 import type { OutputFlags } from "./options.js";
 import { display } from "./progress.js";
 import { type Column, table } from "./table.js";
 import { NOT_MEASURED, plainLines } from "./text.js";
 
-/** Every command ends here: the result goes to standard output, as text or JSON, and its warnings to standard error. */
-export async function present<Run extends { warnings: string[] }>(
+/** Every command ends here. A result that cannot be saved is still printed. */
+export async function present<Run extends RunRecord>(
   record: Run,
   flags: OutputFlags,
   render: (record: Run) => string,
 ): Promise<void> {
-  process.stdout.write(`${flags.json ? toJson(record) : plainLines(render(record))}\n`);
-  for (const message of record.warnings) display.show({ type: "warning", message });
+  const { out } = flags;
+  try {
+    if (out !== undefined) await (await import("../index.js")).saveRun(record, out);
+  } finally {
+    print(record, flags, render);
+  }
+  if (out !== undefined)
+    display.show({ type: "notice", message: `Saved in ${out}. Open ${join(out, "report.html")}.` });
 }
 
 /** The answer to `--dry-run`. It is never saved. */
-export function presentPlan(plan: Plan, { json }: OutputFlags): Promise<void> {
-  return present(plan, { json }, ({ summary, steps }) => `${summary}\n\n${table(PLAN_COLUMNS, steps)}`);
+export function presentPlan(plan: Plan, flags: OutputFlags): void {
+  print(plan, flags, ({ summary, steps }) => `${summary}\n\n${table(PLAN_COLUMNS, steps)}`);
+}
+
+/** The result goes to standard output, as text or JSON, and its warnings to standard error. */
+export function print<Result extends { warnings: string[] }>(
+  result: Result,
+  { json }: OutputFlags,
+  render: (result: Result) => string,
+) {
+  for (const piece of json ? jsonPieces(result) : [`${plainLines(render(result))}\n`]) process.stdout.write(piece);
+  for (const message of result.warnings) display.show({ type: "warning", message });
 }
 
 const cost = (value: number | null, format: (value: number) => string) =>
@@ -30,13 +49,3 @@ const PLAN_COLUMNS: Column<PlanStep>[] = [
   { title: "Time (rough)", align: "right", cell: (step) => cost(step.seconds, formatDuration) },
   { title: "Sent to an API", align: "right", cell: (step) => cost(step.apiTexts, (texts) => counted(texts, "text")) },
 ];
-
-/** Indented, with each list of numbers on one line, and with the controls that JSON allows escaped as well. */
-function toJson(record: object): string {
-  return JSON.stringify(record, null, 2)
-    .replace(/\n +(?=[-\dn])|(?<=[\dl])\n +(?=\])/g, "")
-    .replace(
-      /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
-      (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    );
-}

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { accuracyRecordSchema } from "./accuracy.js";
 import { compareRecordSchema } from "./compare.js";
 import { languagesRecordSchema } from "./languages.js";
 import { scoreRecordSchema } from "./score.js";
@@ -7,6 +8,7 @@ import { translationsRecordSchema } from "./translations.js";
 
 export const runRecordSchema = z.discriminatedUnion("kind", [
   languagesRecordSchema,
+  accuracyRecordSchema,
   compareRecordSchema,
   scoreRecordSchema,
   translationsRecordSchema,

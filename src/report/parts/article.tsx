@@ -1,0 +1,70 @@
+import { counted } from "../../units.js";
+import type { Story } from "../story.js";
+
+const FIRST_CAUTIONS = 2;
+
+export function Article({ story, id }: { story: Story; id: string }) {
+  const sections = story.sections.filter((section) => section !== false);
+  return (
+    <article id={id}>
+      <header>
+        <p class="question">{story.question}</p>
+        <h1>{story.headline}</h1>
+        <ul class="findings">{story.findings.map((finding) => finding && <li>{finding}</li>)}</ul>
+        <Limits {...story} />
+      </header>
+      {sections.length > 2 && (
+        <nav aria-label="Sections">
+          {sections.map(({ title }, index) => (
+            <a href={`#${id}-${index + 1}`}>{title}</a>
+          ))}
+        </nav>
+      )}
+      {sections.map(({ title, lead, body }, index) => (
+        <section id={`${id}-${index + 1}`}>
+          <h2>{title}</h2>
+          {lead && <p class="lead">{lead}</p>}
+          {body}
+        </section>
+      ))}
+      <Facts {...story} />
+    </article>
+  );
+}
+
+function Limits({ limit, cautions }: Story) {
+  const paragraphs = cautions.map((caution) => <p class="caution">{caution}</p>);
+  const further = paragraphs.slice(FIRST_CAUTIONS);
+  return (
+    <aside>
+      <p>
+        <strong>This does not replace evaluation by speakers.</strong> {limit}
+      </p>
+      {paragraphs.slice(0, FIRST_CAUTIONS)}
+      {further.length > 0 && (
+        <details class="printed">
+          <summary>{counted(further.length, "more caution")}</summary>
+          {further}
+        </details>
+      )}
+    </aside>
+  );
+}
+
+const Facts = ({ facts, signature }: Story) => (
+  <section>
+    <h2>What was run</h2>
+    <dl>
+      {Object.entries(facts).map(([term, value]) => (
+        <>
+          <dt>{term}</dt>
+          <dd>{value}</dd>
+        </>
+      ))}
+      <dt>Signature</dt>
+      <dd>
+        <code>{signature}</code>
+      </dd>
+    </dl>
+  </section>
+);

@@ -1,0 +1,70 @@
+import type { Disagreement, GatedLanguage } from "../../record/translations-language.js";
+import { decimal, type Labelled, shortened } from "../format.js";
+import { Name } from "../parts/names.js";
+import type { Section } from "../story.js";
+
+const MOST_SHOWN = 3;
+const LONGEST_TEXT = 1500;
+
+export function disagreementsSection(languages: readonly Labelled<GatedLanguage>[]): Section | false {
+  const worst = languages
+    .flatMap((language) =>
+      language.disagreements
+        .filter(({ source }) => source !== null)
+        .slice(0, 1)
+        .map((found) => ({ language, found })),
+    )
+    .sort((a, b) => a.found.correlation - b.found.correlation)
+    .slice(0, MOST_SHOWN);
+  return (
+    languages.length > 1 &&
+    worst.length > 0 && {
+      title: "Where they disagree most",
+      lead: "The translation that each metric favours most against the other's opinion. A speaker can tell from these which metric to believe. Each language below has more.",
+      body: worst.map((props) => <Segment {...props} />),
+    }
+  );
+}
+
+export const Segment = ({ language, found }: { language: Labelled<GatedLanguage>; found: Disagreement }) => (
+  <div class="segment">
+    <p>
+      <Name>{language.label}</Name>, segment <bdi>{shortened(found.segment, 40)}</bdi>{" "}
+      <small>
+        correlation {decimal(found.correlation, 2)} over {found.translations} translations
+      </small>
+    </p>
+    {found.source !== null && (
+      <blockquote dir={directionOf(found.source)} lang="">
+        {shortened(found.source, LONGEST_TEXT)}
+      </blockquote>
+    )}
+    <div class="panels of-2">
+      {found.favourites.map(({ metric, solution, translation, scores }) => (
+        <div>
+          <p>
+            <bdi>{metric}</bdi> favours <Name>{solution}</Name>{" "}
+            <small>
+              {Object.entries(scores)
+                .map(([id, score]) => `${id} ${decimal(score, 2)}`)
+                .join(" · ")}
+            </small>
+          </p>
+          {translation !== null && (
+            <blockquote dir={directionOf(translation)} lang={language.code ?? ""}>
+              {shortened(translation, LONGEST_TEXT)}
+            </blockquote>
+          )}
+        </div>
+      ))}
+    </div>
+  </div>
+);
+
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
+
+/** By most letters: a browser goes by the first, and an Arabic sentence may well open with a Latin name. */
+function directionOf(text: string): "rtl" | "auto" {
+  const count = (letters: RegExp) => text.match(letters)?.length ?? 0;
+  return 2 * count(RIGHT_TO_LEFT) > count(/\p{L}/gu) ? "rtl" : "auto";
+}

@@ -1,0 +1,129 @@
+import type { GatedLanguage, HumanCheck } from "../../record/translations-language.js";
+import { Interval, LOOKS, Stroke } from "../charts/marks.js";
+import { RowChart } from "../charts/row-chart.js";
+import { endsOf, linearScale } from "../charts/scale.js";
+import { hundredths, type Labelled, percent, places, whole, withSpan } from "../format.js";
+import { Names } from "../parts/names.js";
+import { Table } from "../parts/table.js";
+import type { Section } from "../story.js";
+import { Segment } from "./disagreements.js";
+import { LanguageFaults } from "./faults.js";
+import { leadersOf } from "./findings.js";
+import { VERDICTS } from "./gate.js";
+
+type Language = Labelled<GatedLanguage>;
+
+const MOST_OPEN = 3;
+const LEGEND = [
+  { ...LOOKS.blue, label: "Unbeaten" },
+  { ...LOOKS.grey, label: "Beaten by another" },
+];
+
+export const eachLanguageSection = (languages: readonly Language[]): Section => ({
+  title: "Each language",
+  body: languages
+    .toSorted((a, b) => a.label.localeCompare(b.label, "en"))
+    .map((language) => (
+      <details class="language" open={languages.length <= MOST_OPEN}>
+        <summary>
+          <span>
+            <bdi>{language.name}</bdi> {language.id !== language.name && <small dir="auto">{language.id}</small>}
+          </span>
+          <small>{language.ranking ? <Names of={leadersOf(language)} most={3} joiner="or" /> : "Cannot tell"}</small>
+        </summary>
+        <Details language={language} />
+      </details>
+    )),
+});
+
+function Details({ language }: { language: Language }) {
+  const { explanation, unlistedBy, ranking, rankedBy, human, disagreements, pairs } = language;
+  return (
+    <>
+      <p class="lead">
+        {explanation}{" "}
+        {unlistedBy.length > 0 && (
+          <>
+            The makers of <Names of={unlistedBy} /> do not list this language.
+          </>
+        )}
+      </p>
+      {ranking && (rankedBy?.kind === "embedding" ? <RankRanges {...language} /> : <Scores {...language} />)}
+      <Table
+        rows={Object.entries(pairs).map(([pair, result]) => ({ pair, ...result }))}
+        columns={(column) => [
+          column.text("Pair of metrics", (row) => row.pair),
+          column.text("Verdict", (row) => VERDICTS[row.verdict].label),
+          column.estimate("Agreement", (row) => row.agreement),
+          column.number("Minimum", (row) => row.minimum),
+          column.number("Segments", (row) => row.segments, whole),
+          column.number("Skipped", (row) => row.skipped, whole),
+          column.number("Discrimination", (row) => row.discrimination, hundredths),
+          column.number("Among the better half", (row) => row.betterHalf?.value),
+        ]}
+      />
+      {human && <People {...human} />}
+      <LanguageFaults language={language} />
+      {disagreements.length > 0 && <h3>Where the metrics disagree most</h3>}
+      {disagreements.map((found) => (
+        <Segment {...{ language, found }} />
+      ))}
+    </>
+  );
+}
+
+function Scores({ label, ranking, rankedBy }: Language) {
+  const scale = linearScale(ranking!.flatMap(({ score }) => endsOf(score)));
+  const rows = ranking!.map(({ solution, rank, score }) => ({
+    label: solution,
+    figure: places(rank),
+    detail: withSpan(score, hundredths),
+    marks: <Interval estimate={score} scale={scale} look={LEGEND[rank.best === 1 ? 0 : 1]!} />,
+  }));
+  const unit = rankedBy?.kind === "human" ? "mean rating" : "standard deviations from the average";
+  return <RowChart title={`${label}: ${unit}, and rank`} legend={LEGEND} {...{ scale, rows }} />;
+}
+
+/** Embeddings support the rank ranges, and no finer reading. */
+function RankRanges({ label, ranking }: Language) {
+  const scale = linearScale([0.5, ranking!.length + 0.5], { leastStep: 1 });
+  const rows = ranking!
+    .toSorted(
+      (a, b) => a.rank.best - b.rank.best || a.rank.worst - b.rank.worst || a.solution.localeCompare(b.solution, "en"),
+    )
+    .map(({ solution, rank }) => ({
+      label: solution,
+      figure: places(rank),
+      detail: `rank ${places(rank)}`,
+      marks: (
+        <Stroke
+          from={scale.at(rank.best - 0.4)}
+          to={scale.at(rank.worst + 0.4)}
+          kind={`bar ${rank.best === 1 ? "deep" : "pale"}`}
+        />
+      ),
+    }));
+  return <RowChart title={`${label}: the places that the evidence allows`} {...{ scale, rows }} />;
+}
+
+function People({ metrics, ranking, solutions, segments }: HumanCheck) {
+  const rows = Object.entries({ ...metrics, ...(ranking && { "The ranking": ranking }) });
+  return (
+    <>
+      <h3>Against people's ratings</h3>
+      <p class="lead">
+        People rated {whole(solutions)} solutions{segments > 0 && ` on ${whole(segments)} segments`}.{" "}
+        {ranking &&
+          `They reverse ${whole(ranking.reversed)} of the ${whole(ranking.claimed)} differences that the ranking claims.`}
+      </p>
+      <Table
+        rows={rows}
+        columns={(column) => [
+          column.text("Order by", ([name]) => name),
+          column.number("Spearman", ([, match]) => match.spearman, hundredths),
+          column.number("Pairs in the same order", ([, match]) => match.pairwiseAccuracy, percent),
+        ]}
+      />
+    </>
+  );
+}

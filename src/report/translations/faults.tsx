@@ -1,0 +1,74 @@
+import type { GatedLanguage, SolutionFaults } from "../../record/translations-language.js";
+import { type Labelled, whole } from "../format.js";
+import { Names } from "../parts/names.js";
+import { type Column, columnMakers, Table } from "../parts/table.js";
+import type { Section } from "../story.js";
+
+const FAULTS = {
+  empty: "Empty",
+  copied: "Untranslated",
+  missing: "Missing",
+  lostPlaceholders: "Lost placeholders",
+  wrongScript: "Wrong script",
+};
+const KINDS = Object.keys(FAULTS) as (keyof typeof FAULTS)[];
+
+export const failedOutputs = ({ empty, copied }: SolutionFaults) => (empty ?? 0) + (copied ?? 0);
+const allFaults = (faults: SolutionFaults) => KINDS.reduce((sum, kind) => sum + (faults[kind] ?? 0), 0);
+
+/** One solution's faults, in one language or several. */
+interface Row {
+  solution: string;
+  found: (SolutionFaults & { label: string })[];
+}
+
+const column = columnMakers<Row>();
+const COLUMNS: Column<Row>[] = [
+  column.text("Solution", (row) => row.solution),
+  ...KINDS.map((kind) =>
+    column.number(
+      FAULTS[kind],
+      ({ found }) => {
+        const counts = found.flatMap((faults) => faults[kind] ?? []);
+        return counts.length > 0 ? counts.reduce((a, b) => a + b) : null;
+      },
+      whole,
+    ),
+  ),
+];
+
+/** The solutions with any fault, those with the most first. */
+function faultyRows(languages: readonly Labelled<GatedLanguage>[]): Row[] {
+  const all = languages
+    .flatMap(({ label, solutions }) => solutions.map((faults) => ({ ...faults, label })))
+    .filter((faults) => allFaults(faults) > 0)
+    .sort((a, b) => allFaults(b) - allFaults(a));
+  const total = ({ found }: Row) => found.reduce((sum, faults) => sum + allFaults(faults), 0);
+  return [...new Set(all.map(({ solution }) => solution))]
+    .map((solution) => ({ solution, found: all.filter((faults) => faults.solution === solution) }))
+    .sort((a, b) => total(b) - total(a));
+}
+
+export function faultsSection(languages: readonly Labelled<GatedLanguage>[]): Section | false {
+  const rows = faultyRows(languages);
+  const where: Column<Row> = { title: "Most in", cell: ({ found }) => <Names of={found} most={3} /> };
+  return (
+    rows.length > 0 && {
+      title: "Failed outputs",
+      lead: "Counts of segments. An empty or untranslated output takes the worst score of its segment in the ranking.",
+      body: <Table rows={rows} columns={() => [...COLUMNS, languages.length > 1 && where]} />,
+    }
+  );
+}
+
+export function LanguageFaults({ language }: { language: Labelled<GatedLanguage> }) {
+  const rows = faultyRows([language]);
+  return (
+    rows.length > 0 && (
+      <>
+        <h3>Failed outputs</h3>
+        <Table rows={rows} columns={() => COLUMNS} />
+      </>
+    )
+  );
+}

@@ -1,0 +1,126 @@
+import type { LanguageGroup, TranslationsRecord } from "../../record/translations.js";
+import { type GatedLanguage, OUTCOMES, type Outcome, type Verdict } from "../../record/translations-language.js";
+import { Interval, type LegendEntry, LOOKS, Marker, Stroke } from "../charts/marks.js";
+import { RowChart } from "../charts/row-chart.js";
+import { endsOf, linearScale } from "../charts/scale.js";
+import { capitalised, decimal, type Labelled, whole, withSpan } from "../format.js";
+import { Table } from "../parts/table.js";
+import type { Section } from "../story.js";
+
+type Languages = readonly Labelled<GatedLanguage>[];
+
+export const VERDICTS: Record<Verdict, LegendEntry> = {
+  agrees: { ...LOOKS.blue, label: "Agrees" },
+  inconclusive: { ...LOOKS.amber, label: "Inconclusive" },
+  disagrees: { ...LOOKS.red, label: "Disagrees" },
+  undiscriminating: { ...LOOKS.purple, label: "Does not discriminate" },
+  "not-run": { ...LOOKS.grey, label: "Not run" },
+};
+
+const pairsThatRan = ({ pairs }: TranslationsRecord) => Object.entries(pairs).filter(([, { ran }]) => ran);
+
+export function gateSection(languages: Languages, record: TranslationsRecord): Section | false {
+  const pairs = pairsThatRan(record);
+  return (
+    pairs.length > 0 && {
+      title: "Where the metrics agree",
+      lead: "Two independent metrics each order the translations of a sentence. A language qualifies when the whole interval of their agreement clears a minimum that was fixed beforehand.",
+      body: pairs.map(([name, pair]) => <Agreement {...{ languages, name, ...pair }} />),
+    }
+  );
+}
+
+function Agreement({
+  languages,
+  name,
+  metrics,
+  minimum,
+  provisional,
+}: TranslationsRecord["pairs"][string] & { languages: Languages; name: string }) {
+  const results = languages
+    .map(({ label, pairs }) => ({ label, ...pairs[name]! }))
+    .sort((a, b) => (b.agreement?.value ?? -2) - (a.agreement?.value ?? -2));
+  const scale = linearScale([
+    minimum - 0.1,
+    minimum + 0.1,
+    ...results.flatMap((result) => [...endsOf(result.agreement), result.betterHalf?.value ?? minimum]),
+  ]);
+  const rows = results.map(({ label, agreement, betterHalf, verdict, segments }) => ({
+    label,
+    figure: decimal(agreement?.value),
+    detail: `${VERDICTS[verdict].label}, ${withSpan(agreement)} on ${whole(segments)} segments`,
+    marks: [
+      betterHalf && <Marker look={LOOKS.tick} x={scale.at(betterHalf.value)} />,
+      <Interval estimate={agreement} scale={scale} look={VERDICTS[verdict]} />,
+    ],
+  }));
+  const legend = Object.values(VERDICTS).filter((look) =>
+    results.some(({ verdict, agreement }) => agreement && VERDICTS[verdict] === look),
+  );
+  if (results.some(({ betterHalf }) => betterHalf)) legend.push({ ...LOOKS.tick, label: "Among the better half" });
+  const guides = [{ value: minimum, label: `${provisional ? "provisional " : ""}minimum ${decimal(minimum)}` }];
+  return <RowChart title={`${metrics.join(" and ")}, with 90% intervals`} {...{ legend, scale, rows, guides }} />;
+}
+
+const OUTCOME_LOOKS: Record<Outcome, LegendEntry> = {
+  both: { tone: "deep", shape: "swatch", label: "Both pairs agree" },
+  one: { tone: "mid", shape: "swatch", label: "One pair agrees" },
+  neither: { tone: "pale", shape: "swatch", label: "None agrees" },
+};
+
+export function groupsSection(record: TranslationsRecord): Section | false {
+  const { byResource, byFamily, byScript } = record.summary;
+  const splits = Object.entries({ "Resource level": byResource, Family: byFamily, Script: byScript });
+  const rows = splits.flatMap(([split, groups]) => groups.map((group) => ({ split, ...group })));
+  return (
+    record.languages.length > 3 && {
+      title: "By kind of language",
+      lead: "How many languages of each kind qualify.",
+      body: (
+        <>
+          <div class="panels of-3">
+            {splits.map(([split, groups]) => (
+              <Outcomes {...{ split, groups }} />
+            ))}
+          </div>
+          <Table
+            rows={rows}
+            columns={(column) => [
+              column.text("Group", groupName),
+              column.text("Kind", (row) => row.split),
+              column.number("Languages", (row) => row.languages, whole),
+              ...OUTCOMES.map((outcome) => column.number(capitalised(outcome), (row) => row.outcomes[outcome], whole)),
+              ...pairsThatRan(record).flatMap(([pair]) =>
+                (["mean", "median"] as const).map((kind) =>
+                  column.number(`${capitalised(kind)} ${pair} agreement`, (row) => row.agreement[pair]?.[kind]),
+                ),
+              ),
+            ]}
+          />
+        </>
+      ),
+    }
+  );
+}
+
+const groupName = ({ name }: LanguageGroup) => capitalised(name ?? "unknown");
+
+function Outcomes({ split, groups }: { split: string; groups: readonly LanguageGroup[] }) {
+  const scale = linearScale([0, ...groups.map(({ languages }) => languages)], { leastStep: 1 });
+  const rows = groups.map((group) => {
+    const { both, one, neither } = group.outcomes;
+    const edges = [0, both, both + one, group.languages].map(scale.at);
+    return {
+      label: groupName(group),
+      figure: `${both + one} of ${group.languages}`,
+      detail: `${both} both, ${one} one, ${neither} neither`,
+      marks: OUTCOMES.map((outcome, index) => (
+        <Stroke from={edges[index]!} to={edges[index + 1]!} kind={`bar ${OUTCOME_LOOKS[outcome].tone}`} />
+      )),
+    };
+  });
+  const legend = OUTCOMES.filter((outcome) => groups.some(({ outcomes }) => outcomes[outcome] > 0)).map(
+    (outcome) => OUTCOME_LOOKS[outcome],
+  );
+  return <RowChart title={split} {...{ legend, scale, rows }} isNarrow />;
+}

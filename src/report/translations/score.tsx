@@ -1,0 +1,72 @@
+import type { ScoredRow, ScoreRecord, UsedMetric } from "../../record/score.js";
+import { mean } from "../../stats/descriptive.js";
+import { counted } from "../../units.js";
+import { lastPart, whole } from "../format.js";
+import { Names } from "../parts/names.js";
+import { Table } from "../parts/table.js";
+import type { Story } from "../story.js";
+
+export const metricFacts = (metrics: readonly UsedMetric[]): Story["facts"] =>
+  Object.fromEntries(
+    metrics.map(({ id, model, higherIsBetter, imported }) => [
+      `Metric ${id}`,
+      `${model}; ${higherIsBetter ? "higher" : "lower"} is better${imported ? "; scores came with the input" : ""}`,
+    ]),
+  );
+
+export function scoreStory({ input, metrics, rows, warnings, signature }: ScoreRecord): Story {
+  const distinct = (key: "language" | "solution") => counted(new Set(rows.map((row) => row[key])).size, key);
+  return {
+    title: `Scores for ${lastPart(input)}`,
+    question: "What do the metrics make of these translations?",
+    headline: (
+      <>
+        {counted(rows.length, "translation")} scored with <Names of={metrics.map(({ id }) => id)} />
+      </>
+    ),
+    findings: [
+      `They come from ${distinct("solution")} in ${distinct("language")}.`,
+      <>
+        These means are not a ranking. <code>lingrank translations</code> checks where the metrics agree, and ranks
+        there.
+      </>,
+    ],
+    limit: "A metric can be wrong for a whole language, and its scores do not compare across languages.",
+    cautions: warnings,
+    sections: [
+      {
+        title: "Mean scores",
+        body: (
+          <Table
+            rows={groupsOf(rows)}
+            columns={(column) => [
+              column.text("Language", ([row]) => row!.language),
+              column.text("Solution", ([row]) => row!.solution),
+              column.number("Segments", (group) => group.length, whole),
+              ...metrics.map(({ id, higherIsBetter }) =>
+                column.number(higherIsBetter ? id : `${id} (lower is better)`, (group) => meanScore(group, id)),
+              ),
+            ]}
+          />
+        ),
+      },
+    ],
+    facts: { Input: input, ...metricFacts(metrics) },
+    signature,
+  };
+}
+
+function groupsOf(rows: readonly ScoredRow[]): ScoredRow[][] {
+  const groups = new Map<string, ScoredRow[]>();
+  for (const row of rows) {
+    const key = JSON.stringify([row.language, row.solution]);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(row);
+  }
+  return [...groups.keys()].sort().map((key) => groups.get(key)!);
+}
+
+function meanScore(rows: readonly ScoredRow[], metric: string): number | null {
+  const scores = rows.map((row) => row[metric]).filter((score) => typeof score === "number");
+  return scores.length > 0 ? mean(scores) : null;
+}
