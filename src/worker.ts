@@ -6,6 +6,7 @@ import { serveThread } from "./jobs/serve-thread.js";
 export const HANDLERS: HandlerTable = {
   languages: async () => (await import("./languages/handler.js")).languagesHandler,
   embedding: async () => (await import("./metrics/embedding-handler.js")).embeddingHandler,
+  quality: async () => (await import("./metrics/quality/handler.js")).qualityHandler,
 };
 
 serveThread(HANDLERS);

@@ -26,7 +26,7 @@ export async function planEngine(program: Program, options: RunOptions): Promise
   return {
     downloadBytes: await program.model.checkpoint.missingBytes(tensorsNeeded(stages)),
     memoryBytes: seats.reduce((sum, seat) => sum + Math.min(needed, seat.memoryBytes), 0),
-    tokensPerSecond: device === "cpu" ? await estimateRate(graph) : null,
+    tokensPerSecond: device === "cpu" ? await estimateRate(graph, program) : null,
   };
 }
 
@@ -34,7 +34,7 @@ export async function planEngine(program: Program, options: RunOptions): Promise
 const PRODUCT_SHARE = 0.8;
 const INT8_GAIN = 2;
 
-async function estimateRate(graph: Graph): Promise<number> {
+async function estimateRate(graph: Graph, { weightsPerToken }: Program): Promise<number> {
   const side = 512;
   const square = new Float32Array(side * side).fill(1);
   let seconds = Infinity;
@@ -44,6 +44,6 @@ async function estimateRate(graph: Graph): Promise<number> {
     seconds = Math.min(seconds, (performance.now() - start) / 1000);
   }
   const gain = graph.target.precision === "int8" ? INT8_GAIN : 1;
-  const weights = weightBytes(graph) / (graph.quantised ? 1 : 4);
+  const weights = weightsPerToken ?? weightBytes(graph) / (graph.quantised ? 1 : 4);
   return (PRODUCT_SHARE * gain * usableCores() * side ** 3) / seconds / weights;
 }

@@ -19,6 +19,8 @@ export interface Program {
   sharesPrefix?: boolean;
   /** Stands in for the usual way to make a product in 8-bit integers. */
   quantisedLinear?: Linear;
+  /** For estimates of time, where not every weight meets every token. */
+  weightsPerToken?: number;
 }
 
 /** A model's embedding and its first `blocks` blocks, passing `x` along. `keep` narrows the last block's output. */

@@ -28,6 +28,7 @@ const BUILT_IN: readonly MetricSpec[] = [
     kind: "quality",
     higherIsBetter: true,
     knownAs: /^(wmt23\W?)?comet[\W_]?kiwi[\W_]?(da\W)?xl(-src)?$/i,
+    load: async (_, model) => (await import("./quality/metric.js")).qualityMetric("comet-kiwi", model),
   },
   {
     id: "metricx",
@@ -35,6 +36,7 @@ const BUILT_IN: readonly MetricSpec[] = [
     kind: "quality",
     higherIsBetter: false,
     knownAs: /^metricx[\W_]?24([\W_](hybrid|xl|qe|src|v2p6))*$/i,
+    load: async (_, model) => (await import("./quality/metric.js")).qualityMetric("metricx", model),
   },
   { id: "labse", model: "sentence-transformers/LaBSE", ...EMBEDDING },
   { id: "minilm", model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", ...EMBEDDING },

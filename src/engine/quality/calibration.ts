@@ -1,0 +1,90 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Control } from "../../control.js";
+import { decodeData, encodeData } from "../../store/codec.js";
+import { contentHash } from "../../store/content-hash.js";
+import { weightsFolder } from "../../store/folders.js";
+import { withLock } from "../../store/lock.js";
+import { publishFile } from "../../store/publish.js";
+import type { Batch } from "../batch.js";
+import type { Checkpoint } from "../checkpoint.js";
+import type { Graph, Value } from "../graph.js";
+import { int8Linear, type Linear } from "../layers/linear.js";
+import { type Matrix, scaleColumns, type Tensors, vector } from "../matrix.js";
+import type { Program } from "../program.js";
+import { type Measurements, measureProjections } from "./measure.js";
+import { smoothing } from "./smoothing.js";
+
+export interface Calibration {
+  /** What the sequences are made from. Converted weights are filed under it. */
+  texts: unknown;
+  sequences(): Promise<number[][]>;
+  /** Tokens that gather attention and have states unlike any other's. They are not measured, and always exact. */
+  exactTokens: readonly number[];
+}
+
+/**
+ * Makes a program's 8-bit products exact enough to order translations that barely differ. Each input channel is
+ * centred and scaled by what a short float32 run measured, and the weights undo both.
+ * The measurements pose as tensors of the checkpoint, so they are taken only when a quantised graph is loaded.
+ */
+export function calibrated(program: Program, calibration: Calibration): Program {
+  const label = `calibration-${contentHash([program.name, calibration.texts, calibration.exactTokens]).slice(0, 16)}`;
+
+  const quantisedLinear: Linear = (graph, x, source) => {
+    if (source.exact) return int8Linear(graph, x, source);
+    const { weight } = source;
+    const measured = (what: keyof Measurements, length = weight.columns): Matrix =>
+      vector(JSON.stringify([label, weight.recipe, what]), length);
+    const { factors, inverses } = smoothing(measured("variance"), measured("weightSquares"));
+    const centred = graph.op("Sub", [x, graph.vector(measured("mean"))]);
+    return int8Linear(graph, graph.multiply(centred, graph.vector(inverses)), {
+      ...source,
+      weight: scaleColumns(weight, factors),
+      // The projection of the mean input, with the bias.
+      bias: measured("outputMean", weight.rows),
+      exact: graph.target.precision === "mixed" || indicesOf(graph, calibration.exactTokens),
+    });
+  };
+
+  const { checkpoint } = program.model;
+  const isMeasured = (name: string) => name.startsWith(`["${label}"`);
+  const stored = (names: string[]) => names.filter((name) => !isMeasured(name));
+  const withMeasurements: Checkpoint = {
+    missingBytes: (names) => checkpoint.missingBytes(stored(names)),
+    async open(names, control) {
+      const tensors = await checkpoint.open(stored(names), control);
+      if (!names.some(isMeasured)) return tensors;
+      const measurements = await measureOnce(program, calibration, label, control);
+      const read: Tensors["read"] = (name, shape, rows) => {
+        if (!isMeasured(name)) return tensors.read(name, shape, rows);
+        const [, recipe, what] = JSON.parse(name) as [string, string, keyof Measurements];
+        return measurements[recipe]![what].slice();
+      };
+      return { ...tensors, read };
+    },
+  };
+  return { ...program, model: { ...program.model, checkpoint: withMeasurements }, quantisedLinear };
+}
+
+function indicesOf(graph: Graph, tokens: readonly number[]): Value | undefined {
+  if (tokens.length === 0) return undefined;
+  return graph.feed("exact tokens", "int32", 1, ({ sequences }: Batch) => {
+    const data = Int32Array.from(sequences.flat().flatMap((token, index) => (tokens.includes(token) ? [index] : [])));
+    return { data, dims: [data.length] };
+  });
+}
+
+function measureOnce(program: Program, calibration: Calibration, label: string, control: Control) {
+  const path = join(weightsFolder(program.model.source), label);
+  async function readOrMeasure(): Promise<Record<string, Measurements>> {
+    const kept = await readFile(path)
+      .then(decodeData)
+      .catch(() => undefined);
+    if (kept) return kept as Record<string, Measurements>;
+    const measured = await measureProjections(program, await calibration.sequences(), calibration.exactTokens, control);
+    await publishFile(path, (temporary) => writeFile(temporary, encodeData(measured)));
+    return measured;
+  }
+  return withLock(`${path}.lock`, readOrMeasure, control);
+}

@@ -1,0 +1,118 @@
+import { readFile } from "node:fs/promises";
+import { z } from "zod";
+import type { Control } from "../../control.js";
+import { openCheckpoint } from "../../engine/checkpoint.js";
+import { parseConfig } from "../../engine/config.js";
+import { type Model, openModel } from "../../engine/model.js";
+import { type Estimator, headLayer, layerMixSteps } from "../../engine/quality/layer-mix.js";
+import { loadTokenizer, tokenizerFile } from "../../engine/tokenizer.js";
+import { LingrankError } from "../../errors.js";
+import { readPyTorchCheckpoint } from "../../formats/pytorch/checkpoint.js";
+import type { StoredTensor } from "../../formats/stored-tensor.js";
+import type { Repository } from "../../hub/repository.js";
+import type { PairEncoder, QualityFamily, QualityModel } from "./family.js";
+
+const CHECKPOINT = "checkpoints/model.ckpt";
+/** XLM-R's `<s>`, `<pad>` and `</s>`. */
+const [START, PADDING, END] = [0, 1, 2];
+
+const activationSchema = z
+  .string()
+  .transform((name) => name.charAt(0).toUpperCase() + name.slice(1).toLowerCase())
+  .pipe(z.enum(["Tanh", "Sigmoid"]));
+
+/** The defaults are those of COMET's `UnifiedMetric`, which a checkpoint from an older release may rely on. */
+const settingsSchema = z.object({
+  input_segments: z
+    .array(z.string())
+    .refine((segments) => segments.includes("src"), "A model that needs a reference cannot be used"),
+  pretrained_model: z.string(),
+  sent_layer: z.literal("mix").default("mix"),
+  layer_norm: z.boolean().default(true),
+  activations: activationSchema.default("Tanh"),
+  final_activation: activationSchema.nullish(),
+});
+
+export const cometKiwi: QualityFamily = {
+  higherIsBetter: true,
+  terms:
+    "COMET-Kiwi is licensed for non-commercial use only (CC BY-NC-SA 4.0). " +
+    "To accept that, agree on the model's page on Hugging Face and set HF_TOKEN to a token of that account.",
+  otherWay: "For commercial use, add --rank-with metricx to that: MetricX is under Apache 2.0.",
+
+  async open(repository, control) {
+    const { tensors, settings } = await readPyTorchCheckpoint(await fetchOwn(repository, CHECKPOINT, control));
+    const config = parseConfig(settings, settingsSchema, `${CHECKPOINT} of ${repository.source.name}`);
+    const encoder = await openEncoderModel(repository, config.pretrained_model, control);
+    const estimator = {
+      standardises: config.layer_norm,
+      sizes: headSizes(tensors),
+      activation: config.activations,
+      finalActivation: config.final_activation ?? undefined,
+    };
+    return assemble(repository, encoder, estimator, tensors, control);
+  },
+
+  async sketch(repository, control) {
+    const atHand = !repository.files.has(CHECKPOINT) || (await repository.missingBytes([CHECKPOINT])) === 0;
+    if (atHand) return cometKiwi.open(repository, control);
+    const settings = await readFile(await fetchOwn(repository, "hparams.yaml", control), "utf8");
+    const base = /^pretrained_model: *(\S+)/m.exec(settings)?.[1] ?? "microsoft/infoxlm-large";
+    const encoder = await openEncoderModel(repository, base, control);
+    return assemble(repository, encoder, { standardises: true, sizes: [1], activation: "Tanh" }, new Map(), control);
+  },
+};
+
+function fetchOwn(repository: Repository, path: string, control: Control): Promise<string> {
+  if (repository.files.has(path)) return repository.fetch(path, control);
+  throw new LingrankError("unsupported-model", `${repository.source.name} is not a COMET model: it has no ${path}.`);
+}
+
+/** The published models borrow their configuration and tokenizer. A folder may hold copies, for use offline. */
+async function openEncoderModel(repository: Repository, base: string, control: Control): Promise<Model> {
+  const complete = repository.files.has("config.json") && tokenizerFile(repository);
+  const model = await openModel(complete ? repository.source : base, control);
+  if (model.family.startsWith("xlm-roberta")) return model;
+  throw new LingrankError("unsupported-model", `${repository.source.name} is built on ${model.family}, not on XLM-R.`);
+}
+
+/** The last layer counts whether or not it is there, so that a damaged head is reported by a tensor's name. */
+function headSizes(tensors: Map<string, StoredTensor>): number[] {
+  const sizes: number[] = [];
+  while (sizes.at(-1) !== 1) sizes.push(tensors.get(`${headLayer(sizes.length)}.weight`)?.shape[0] ?? 1);
+  return sizes;
+}
+
+function assemble(
+  repository: Repository,
+  encoder: Model,
+  estimator: Estimator,
+  tensors: Map<string, StoredTensor>,
+  control: Control,
+): QualityModel {
+  const spellings = (name: string) => [`encoder.model.${name}`, name];
+  const checkpoint = openCheckpoint(repository, spellings, [{ file: CHECKPOINT, read: async () => tensors }]);
+  const model = { ...encoder, source: repository.source, checkpoint };
+  const weightsPerToken = 12 * model.blocks * model.width ** 2;
+  return {
+    program: { model, name: "comet-kiwi", steps: layerMixSteps(model, estimator), weightsPerToken },
+    openEncoder: () => pairEncoder(encoder, control),
+    exactTokens: [START, END],
+  };
+}
+
+/** `<s> translation </s> </s> source </s>`. As in COMET, each side is cut, and then the end of the whole. */
+async function pairEncoder({ repository, maxTokens }: Model, control: Control): Promise<PairEncoder> {
+  const tokenizer = await loadTokenizer(repository, control);
+  return async (pairs) => {
+    const texts = pairs.flatMap(({ source, translation }) => [translation, source]);
+    const sides = await tokenizer.encode(texts, { maxTokens: maxTokens - 4, specials: false });
+    // COMET takes padding out by its value, and with it any "<pad>" in the text.
+    const side = (index: number) => sides.ids[index]!.filter((id) => id !== PADDING);
+    const joined = pairs.map((_, at) => [START, ...side(2 * at), END, END, ...side(2 * at + 1), END]);
+    return {
+      ids: joined.map((ids) => ids.slice(0, maxTokens)),
+      cut: joined.map(({ length }, at) => length > maxTokens || sides.cut[2 * at]! || sides.cut[2 * at + 1]!),
+    };
+  };
+}

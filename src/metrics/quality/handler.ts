@@ -1,0 +1,66 @@
+import { z } from "zod";
+import type { Control } from "../../control.js";
+import type { PrecisionCheck } from "../../engine/prepare.js";
+import type { Program } from "../../engine/program.js";
+import { calibrated } from "../../engine/quality/calibration.js";
+import { reopenRepository } from "../../hub/repository.js";
+import { defineEngineHandler } from "../../jobs/engine-handler.js";
+import { engineSetupSchema, modelSourceSchema } from "../../record/engine.js";
+import { spearman } from "../../stats/correlation.js";
+import { mean } from "../../stats/descriptive.js";
+import { cometKiwi } from "./comet-kiwi.js";
+import type { QualityModel } from "./family.js";
+import { metricX } from "./metricx.js";
+import { CALIBRATION_PAIRS, CHECK_GROUPS } from "./texts.js";
+
+export const FAMILIES = { "comet-kiwi": cometKiwi, metricx: metricX };
+export type FamilyName = keyof typeof FAMILIES;
+
+/** How far below 1 a precision's mean Spearman with float32 may be, among the translations of one source. */
+export const ORDER_LIMIT = 0.03;
+
+const setupSchema = z.object({
+  family: z.enum(Object.keys(FAMILIES) as FamilyName[]),
+  model: modelSourceSchema,
+  engine: engineSetupSchema,
+});
+
+/** The program as it runs: calibrated, wherever it is quantised. */
+export function tunedProgram({ program, openEncoder, exactTokens }: QualityModel): Program {
+  const sequences = async () => (await (await openEncoder())(CALIBRATION_PAIRS)).ids;
+  return calibrated(program, { texts: CALIBRATION_PAIRS, sequences, exactTokens });
+}
+
+async function open({ family, model }: Omit<z.infer<typeof setupSchema>, "engine">, control: Control) {
+  const opened = await FAMILIES[family].open(await reopenRepository(model, control), control);
+  return { ...opened, program: tunedProgram(opened) };
+}
+
+/** The gate is built from rank correlations, so what must survive is the order. */
+function check({ openEncoder }: QualityModel): PrecisionCheck {
+  return {
+    sequences: async () => (await (await openEncoder())(CHECK_GROUPS.flat())).ids,
+    shortfall(exact, tried) {
+      let end = 0;
+      const correlations = CHECK_GROUPS.map(({ length }) => {
+        end += length;
+        const group = (rows: Float32Array[]) => rows.slice(end - length, end).map(([score]) => score!);
+        return spearman(group(exact), group(tried)) ?? 0;
+      });
+      return (1 - mean(correlations)) / ORDER_LIMIT;
+    },
+  };
+}
+
+export const qualityHandler = defineEngineHandler({
+  kind: "quality",
+  setup: setupSchema,
+  work: z.array(z.object({ source: z.string(), translation: z.string() })),
+  open,
+  check,
+  /** For each pair: its score before clamping, its tokens, and whether it was cut. */
+  async run({ encode, engine }, pairs) {
+    const { ids, cut } = await encode(pairs);
+    return (await engine.run(ids)).map(([score], at) => [score!, ids[at]!.length, cut[at]!] as const);
+  },
+});

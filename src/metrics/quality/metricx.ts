@@ -1,0 +1,46 @@
+import type { Control } from "../../control.js";
+import { firstLogitSteps, t5Schema } from "../../engine/architectures/t5.js";
+import { openCheckpoint } from "../../engine/checkpoint.js";
+import { readConfig } from "../../engine/config.js";
+import { loadTokenizer, tokenizerFile } from "../../engine/tokenizer.js";
+import { openRepository, type Repository } from "../../hub/repository.js";
+import type { PairEncoder, QualityFamily } from "./family.js";
+
+/** mT5's `<extra_id_10>`, whose logit MetricX was trained to make the error. */
+const SCORE_TOKEN = 250_089;
+/** The original keeps 1,536 ids and then drops the last, which is always the end mark. */
+const MAX_TOKENS = 1535;
+/** Every size uses this one. A folder may hold a copy, for use offline. */
+const TOKENIZER = "google/mt5-xl";
+
+const configSchema = t5Schema.extend({
+  vocab_size: t5Schema.shape.vocab_size.gt(SCORE_TOKEN, "MetricX has mT5's vocabulary, of 250,112 rows"),
+});
+
+export const metricX: QualityFamily = {
+  higherIsBetter: false,
+  range: [0, 25],
+  terms: "MetricX is licensed under Apache 2.0.",
+
+  async open(repository, control) {
+    const config = await readConfig(repository, "config.json", configSchema, control);
+    const checkpoint = openCheckpoint(repository, (name) => [name]);
+    const model = { source: repository.source, checkpoint, width: config.d_model, overflowsFloat16: true };
+    const weightsPerToken = config.num_layers * config.d_model * (4 * config.num_heads * config.d_kv + 3 * config.d_ff);
+    return {
+      program: { model, name: "metricx", steps: firstLogitSteps(config, SCORE_TOKEN), weightsPerToken },
+      openEncoder: () => pairEncoder(repository, control),
+      exactTokens: [],
+    };
+  },
+};
+
+async function pairEncoder(repository: Repository, control: Control): Promise<PairEncoder> {
+  const holder = tokenizerFile(repository) ? repository : await openRepository(TOKENIZER, control);
+  const tokenizer = await loadTokenizer(holder, control);
+  return (pairs) =>
+    tokenizer.encode(
+      pairs.map(({ source, translation }) => `source: ${source} candidate: ${translation}`),
+      { maxTokens: MAX_TOKENS, specials: false },
+    );
+}
