@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ProgressDisplay } from "../../dist/cli/progress.js";
+import { numberColumn, table } from "../../dist/cli/table.js";
+import { formatMargin, formatNumber } from "../../dist/cli/text.js";
+
+const names = (rows) =>
+  table([{ title: "Name", cell: (name) => name }, numberColumn("N", () => "1")], rows)
+    .split("\n")
+    .slice(2);
+
+test("columns line up with wide characters and combining marks", () => {
+  assert.deepEqual(names(["日本語", "e\u0301", "plain"]), ["日本語  1", "e\u0301       1", "plain   1"]);
+});
+
+test("right-to-left text is fenced in, and controls never reach the terminal", () => {
+  assert.deepEqual(names(["עברית"]), ["\u200eעברית\u200e  1"]);
+  assert.deepEqual(names(["a\x1b[2J\u202eb\nc\x9b"]), ["a[2Jb c  1"]);
+});
+
+test("a long cell keeps both of its ends", () => {
+  assert.match(names([`start${"-".repeat(500)}end`])[0], /^start-{18}…-{20}end {2}1$/);
+});
+
+test("what was not measured is a dash, and zero has no sign", () => {
+  assert.deepEqual([formatNumber(null), formatNumber(-0.0001), formatNumber(-0.01)], ["-", "0.000", "-0.010"]);
+  assert.equal(formatMargin({ value: 0.5, low: 0.4, high: 0.6 }), "0.500 ±0.100");
+});
+
+/** Feeds a display `[seconds since the last event, done]` of 100, and returns what it wrote. */
+function watch(t, isTTY, steps) {
+  t.mock.timers.enable({ apis: ["Date"] });
+  process.env.TERM = "xterm";
+  const written = [];
+  const display = new ProgressDisplay({ isTTY, write: (text) => written.push(text) });
+  for (const [seconds, done] of steps) {
+    t.mock.timers.tick(seconds * 1000);
+    display.show({ type: "progress", phase: "score", label: "it", done, total: 100 });
+  }
+  return written;
+}
+
+test("a log gets an occasional plain line, and work that was already done does not set the pace", (t) => {
+  const written = watch(t, false, [
+    [0, 50],
+    [1, 51],
+    [19, 60],
+    [1, 61],
+    [1, 100],
+  ]);
+  assert.deepEqual(written, ["Scoring it: 50%\n", "Scoring it: 60%, 80 s left\n"]);
+});
+
+test("a terminal gets one line, which is wiped at the end", (t) => {
+  const written = watch(t, true, [
+    [0, 0],
+    [5, 50],
+    [5, 100],
+  ]);
+  assert.match(written[1], /█{10}░{10} 50%, 5 s left {2}Scoring it/);
+  assert.equal(written.at(-1), "\r\x1b[K");
+  assert.ok(!written.join("").includes("\n"));
+});

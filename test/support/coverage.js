@@ -1,0 +1,18 @@
+import { estimate } from "../../dist/languages/estimates.js";
+import { scorePairs } from "../../dist/languages/group-scores.js";
+import { prepareBaseline } from "../../dist/languages/states.js";
+import { mean } from "../../dist/stats/descriptive.js";
+
+/** How often alignment's interval, and a plain t interval, hold the mean over all trials. `draw` gives the two sides. */
+export async function coverage(trials, shape, draw) {
+  const estimates = { jackknife: [], plain: [] };
+  for (let trial = 0; trial < trials; trial++) {
+    const [baseline, translation] = draw(trial);
+    const { pseudoValues, alignment } = await scorePairs(await prepareBaseline(baseline, shape), translation, []);
+    estimates.jackknife.push(estimate(pseudoValues));
+    estimates.plain.push(estimate(alignment));
+  }
+  const truth = mean(estimates.plain.map(({ value }) => value));
+  const share = (found) => found.filter(({ low, high }) => low <= truth && truth <= high).length / trials;
+  return { jackknife: share(estimates.jackknife), plain: share(estimates.plain), truth };
+}

@@ -1,0 +1,16 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { PYTHON, shared } from "./paths.js";
+
+export const SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct";
+export const XLMR = "FacebookAI/xlm-roberta-base";
+export const NTREX = shared("data/ntrex/NTREX-128");
+
+export const linesOf = (file) => readFileSync(`${NTREX}/${file}`, "utf8").trimEnd().split(/\r?\n/);
+export const ntrex = (id) => linesOf(`newstest2019-${id === "eng" ? "src" : "ref"}.${id}.txt`);
+
+/** The JSON on the last line that a Python program prints. */
+export function python(args, input) {
+  const printed = execFileSync(PYTHON, args, { input, encoding: "utf8", maxBuffer: 2 ** 28, stdio: "pipe" });
+  return JSON.parse(printed.trimEnd().split("\n").at(-1));
+}
