@@ -16,6 +16,9 @@ const COMMANDS: Record<string, Entry> = {
   cache: { usage: "[clear]", summary: "list and clear what is stored", load: () => import("./cache.js") },
   languages: { usage: "<model>", summary: "rank a model's languages", load: () => import("./languages.js") },
   report: { usage: "<run>...", summary: "write one HTML page about runs", load: () => import("./report.js") },
+  translations: { usage: "<input>", summary: "rank translation solutions where the metrics agree", load: () => import("./translations.js") },
+  score: { usage: "<input>", summary: "add metric scores to translations", load: () => import("./score.js") },
+  calibrate: { usage: "<input>", summary: "derive minimum agreements once and freeze them", load: () => import("./calibrate.js") },
   compare: { usage: "<run>...", summary: "set runs side by side", load: () => import("./compare.js") },
 };
 

@@ -4,7 +4,7 @@ import { estimateSchema, recordSchema } from "./common.js";
 const namedMetricSchema = z.object({ id: z.string(), model: z.string() });
 
 /** A pair's minimum agreement. It holds for these two models alone. */
-export const minimumSchema = z.object({
+const minimumSchema = z.object({
   metrics: z.tuple([namedMetricSchema, namedMetricSchema]),
   minimum: z.number().min(-1.05).max(1),
   /** True where some reference languages were missing when it was derived. */

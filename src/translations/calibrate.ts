@@ -1,0 +1,112 @@
+import { basename } from "node:path";
+import { usualCode } from "../catalog/codes.js";
+import { describeLanguage } from "../catalog/describe.js";
+import { findLanguages, selectsAll } from "../catalog/find.js";
+import { LingrankError } from "../errors.js";
+import type { Plan } from "../record/plan.js";
+import type { UsedMetric } from "../record/score.js";
+import type { ThresholdsRecord } from "../record/thresholds.js";
+import { measureAgreement } from "./agreement.js";
+import { choosePairs, type PairOptions } from "./choose-pairs.js";
+import type { Field } from "./field.js";
+import { FEWEST_SEGMENTS, pairScores } from "./gate.js";
+import type { MetricPair } from "./pairs.js";
+
+const REFERENCE_LANGUAGES = "de fr es it pt nl ru pl cs sv tr ar zh ja ko hi".split(" ");
+const MARGIN = 0.05;
+
+export interface CalibrateOptions extends PairOptions {
+  /** The reference languages, where the metrics are known to work. Default: 16 well-resourced ones. */
+  languages?: readonly string[];
+}
+
+/** Per reference language as the user names it, the input's languages that translate into it. */
+type References = ReadonlyMap<string, readonly Field[]>;
+
+async function prepare(input: string, options: CalibrateOptions) {
+  const { workload, pairs, computes } = await choosePairs(input, { ...options, languages: undefined }, new Map());
+  const { fields } = workload.input;
+  const asked = options.languages ?? REFERENCE_LANGUAGES;
+  const wanted = selectsAll(asked) ? fields.map(({ id }) => id) : asked;
+  const references: References = new Map(wanted.map((query) => [query, fields.filter(({ id }) => isInto(query, id))]));
+  const chosen = [...new Set([...references.values()].flat())];
+  if (chosen.length === 0) {
+    throw new LingrankError(
+      "bad-input",
+      `${input} has none of the reference languages (${wanted.join(", ")}). Name yours with --languages.`,
+    );
+  }
+  return { workload, pairs, references, chosen, specs: computes ? pairs.flatMap(({ metrics }) => metrics) : [] };
+}
+
+/** `cs` finds `cs-uk` for want of a better match, but that pair says nothing about translations into Czech. */
+function isInto(query: string, id: string): boolean {
+  return findLanguages(query, [id]).length > 0 && (query === id || isSameLanguage(query, id));
+}
+
+function isSameLanguage(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((label) => usualCode(describeLanguage(label).code ?? label));
+  return first === second;
+}
+
+/** Derives each pair's minimum agreement: the weakest reference language's, less a margin. */
+export async function calibrate(input: string, options: CalibrateOptions = {}): Promise<ThresholdsRecord> {
+  const { workload, pairs, references, chosen, specs } = await prepare(input, options);
+  await workload.complete(specs, chosen);
+  const metrics = workload.used(pairs.flatMap((pair) => pair.metrics));
+  const derived = pairs.map((pair) => [pair.name, deriveMinimum(pair, references, metrics)] as const);
+  const warnings = derived.flatMap(([name, { missing }]) =>
+    missing.length > 0
+      ? `The ${name} minimum is provisional, because these reference languages are missing: ${missing.join(", ")}.`
+      : [],
+  );
+  return {
+    ...workload.header(metrics, [`references:${[...references.keys()].join(",")}`], warnings),
+    kind: "thresholds",
+    corpus: { name: basename(input), hash: workload.input.hash },
+    margin: MARGIN,
+    pairs: Object.fromEntries(derived),
+  };
+}
+
+/** What `calibrate` would download, compute and send. */
+export async function planCalibration(input: string, options: CalibrateOptions = {}): Promise<Plan> {
+  const { workload, chosen, specs } = await prepare(input, options);
+  return workload.plan(specs, chosen);
+}
+
+function deriveMinimum(
+  pair: MetricPair,
+  references: References,
+  used: readonly UsedMetric[],
+): ThresholdsRecord["pairs"][string] {
+  const languages = [...new Set([...references.values()].flat())]
+    .flatMap((field) => {
+      const scores = pairScores(field, pair);
+      const { estimate, segments } = scores ? measureAgreement(field, scores) : { estimate: null, segments: [] };
+      if (estimate === null || segments.length < FEWEST_SEGMENTS) return [];
+      return { id: field.id, name: describeLanguage(field.id).name, agreement: estimate, segments: segments.length };
+    })
+    .sort((a, b) => a.agreement.value - b.agreement.value);
+  if (languages.length === 0) {
+    throw new LingrankError(
+      "bad-input",
+      `No reference language has ${FEWEST_SEGMENTS} segments with three or more different translations scored by the ${pair.name} pair.`,
+    );
+  }
+  const isMeasured = (field: Field) => languages.some(({ id }) => id === field.id);
+  const missing = [...references].flatMap(([query, fields]) =>
+    fields.some(isMeasured) ? [] : describeLanguage(query).name,
+  );
+  const named = (side: 0 | 1) => ({
+    id: pair.metrics[side].id,
+    model: used.find(({ id }) => id === pair.metrics[side].id)!.model,
+  });
+  return {
+    metrics: [named(0), named(1)],
+    minimum: Number((languages[0]!.agreement.value - MARGIN).toFixed(3)),
+    provisional: missing.length > 0,
+    languages,
+    missing,
+  };
+}

@@ -1,0 +1,68 @@
+import { baseModel } from "../metrics/registry.js";
+import type { UsedMetric } from "../record/score.js";
+import type { GatedLanguage } from "../record/translations-language.js";
+import type { Field } from "./field.js";
+import type { GatePair } from "./pairs.js";
+
+const MOST_NAMES = 8;
+
+function some(names: readonly string[]): string {
+  const rest = names.length - MOST_NAMES;
+  return names.slice(0, MOST_NAMES).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+/** One sentence about `names`, or none if there are none. */
+const about = (names: readonly string[], sentence: (listed: string) => string): string[] =>
+  names.length > 0 ? [sentence(some(names))] : [];
+
+/** What a reader should know before trusting a ranking of translations. */
+export function caveats(
+  fields: readonly Field[],
+  languages: readonly GatedLanguage[],
+  pairs: readonly GatePair[],
+  metrics: readonly UsedMetric[],
+  shortlist: readonly string[] | undefined,
+): string[] {
+  const byMetrics = languages.filter(({ rankedBy }) => rankedBy !== null && rankedBy.kind !== "human");
+  const incomplete = byMetrics.flatMap(({ id, solutions }) =>
+    solutions.filter(({ missing }) => missing > 0).map(({ solution, missing }) => `${solution} in ${id} (${missing})`),
+  );
+  const unscored = byMetrics.flatMap(({ id, solutions, ranking }) =>
+    solutions
+      .filter(
+        ({ solution }) =>
+          (shortlist?.includes(solution) ?? true) && !ranking?.some((ranked) => ranked.solution === solution),
+      )
+      .map(({ solution }) => `${solution} in ${id}`),
+  );
+  return [
+    ...pairs.flatMap((pair) => otherVersions(pair, metrics)),
+    ...about(
+      pairs.filter(({ threshold }) => threshold.provisional).map(({ name }) => name),
+      (names) => `The minimum of ${names} is provisional: some reference languages were missing when it was derived.`,
+    ),
+    ...(fields.some(({ translations }) => translations === null)
+      ? ["Without the texts, translations with equal scores count once, and failed outputs cannot be found."]
+      : []),
+    ...metrics.flatMap(({ id }) =>
+      about(
+        languages.filter(({ unlistedBy }) => unlistedBy.includes(id)).map(({ name }) => name),
+        (names) => `The published language list of ${id} does not cover ${names}.`,
+      ),
+    ),
+    ...about(
+      incomplete,
+      (names) =>
+        `Missing segments get the language's worst score: ${names}. --shared-segments compares only what all solutions have.`,
+    ),
+    ...about(unscored, (names) => `Not ranked for lack of scores: ${names}.`),
+  ];
+}
+
+function otherVersions({ name, threshold }: GatePair, metrics: readonly UsedMetric[]): string[] {
+  return threshold.metrics.flatMap((own) => {
+    const used = metrics.find(({ id }) => id === own.id);
+    if (!used || baseModel(used.model) === baseModel(own.model)) return [];
+    return `The ${own.id} scores come from ${used.model}, but the ${name} minimum was derived for ${own.model}. They are taken as they are.`;
+  });
+}

@@ -1,0 +1,60 @@
+import type { RankedBy } from "../record/translations-language.js";
+import { counted } from "../units.js";
+import type { Field } from "./field.js";
+import { clearance, FEWEST_SEGMENTS, type Judgement, LEAST_DISCRIMINATION } from "./gate.js";
+
+/** In WMT25 the best ten solutions of all 31 pairs have a spread below this, and only one whole field does. */
+const NARROW_FIELD = 0.35;
+
+const listed = (items: readonly string[]): string => new Intl.ListFormat("en-GB").format(items);
+
+export function explainRanking({ kind, pair, signals, segments }: RankedBy): string {
+  const on = `on ${counted(segments, "segment")}`;
+  switch (kind) {
+    case "quality":
+      return `The ${pair} pair agrees, so the solutions are ranked by ${listed(signals)} ${on}.`;
+    case "embedding":
+      return `Only embeddings qualify (the ${pair} pair), which follow people loosely, so this ranking by ${listed(signals)} ${on} shows large gaps only.`;
+    case "metric":
+      return `The ${pair} pair agrees, and the solutions are ranked by ${listed(signals)} ${on}, as asked.`;
+    case "human":
+      return `No pair of metrics qualifies, so the solutions are ranked by people's ratings${segments > 0 ? ` ${on}` : ""}.`;
+  }
+}
+
+/** Why the pair that came closest did not let the language through, and what would help. */
+export function explainFailure(field: Field, judgements: readonly Judgement[]): string {
+  const hasEnough = ({ result }: Judgement) => Number(result.segments >= FEWEST_SEGMENTS);
+  const [closest] = judgements
+    .filter(({ result }) => result.verdict !== "not-run")
+    .sort((a, b) => hasEnough(b) - hasEnough(a) || clearance(b.result) - clearance(a.result));
+  if (!closest) {
+    const remedy = field.translations
+      ? "name a pair with --pairs to have it computed"
+      : "add its scores or its texts to the input";
+    return `No pair of metrics has scores for this language; ${remedy}.`;
+  }
+  if (field.solutions.length < 3) {
+    return `Agreement needs three or more solutions and there ${field.solutions.length === 1 ? "is one" : "are two"}; add more, even weak ones.`;
+  }
+  const { pair, result } = closest;
+  const { agreement, minimum, segments, verdict } = result;
+  if (agreement?.low == null || !hasEnough(closest)) {
+    return `${FEWEST_SEGMENTS} segments with three or more different, scored translations are needed and there ${segments === 1 ? "is" : "are"} ${segments}; add segments or solutions.`;
+  }
+
+  const metrics = listed(pair.metrics.map(({ id }) => id));
+  const figure = `${agreement.value.toFixed(3)} against a minimum of ${minimum}`;
+  const remedy =
+    (result.fieldSpread ?? 1) < NARROW_FIELD
+      ? "the solutions are closely matched, which may be why, so add a few weaker ones (--show keeps them out of the ranking) or have speakers rate a sample (--human)"
+      : "have speakers rate a sample (--human)";
+  if (verdict === "undiscriminating") {
+    return `MetricX hardly separates good translations from bad here (${result.discrimination?.toFixed(2)}, under ${LEAST_DISCRIMINATION}); ${remedy}.`;
+  }
+  if (verdict === "disagrees") return `${metrics} agree too little (${figure}); ${remedy}.`;
+  if (agreement.value <= minimum) return `${metrics} probably agree too little (${figure}); ${remedy}.`;
+  const needed = segments * ((agreement.value - agreement.low) / (agreement.value - minimum)) ** 2;
+  const enough = counted(Math.ceil(needed / 10) * 10, "usable segment");
+  return `${metrics} may agree enough (${figure}), but it would take about ${enough} to be sure, not ${segments}; add segments, or have speakers rate a sample (--human).`;
+}
