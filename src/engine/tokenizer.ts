@@ -1,6 +1,7 @@
 import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
 import { readSentencePiece, SENTENCEPIECE_FILES } from "../formats/sentencepiece/tokenizer.js";
+import { readQwenVocabulary } from "../formats/tiktoken.js";
 import type { Repository } from "../hub/repository.js";
 
 export interface Tokenizer {
@@ -12,7 +13,7 @@ export interface Tokenizer {
 }
 
 /** In order of preference. */
-const TOKENIZER_FILES = ["tokenizer.json" as const, ...SENTENCEPIECE_FILES];
+const TOKENIZER_FILES = ["tokenizer.json", ...SENTENCEPIECE_FILES, "qwen.tiktoken"] as const;
 
 export function tokenizerFile(repository: Repository) {
   return TOKENIZER_FILES.find((file) => repository.files.has(file));
@@ -23,9 +24,10 @@ async function openNative(repository: Repository, control: Control) {
   const file = tokenizerFile(repository);
   if (!file) throw new LingrankError("unsupported-model", `${name} has none of ${TOKENIZER_FILES.join(", ")}.`);
   const [{ Tokenizer }, path] = await Promise.all([import("tokenizers"), repository.fetch(file, control)]);
-  return file === "tokenizer.json"
-    ? Tokenizer.fromFile(path)
-    : Tokenizer.fromString(await readSentencePiece(path, file));
+  if (file === "tokenizer.json") return Tokenizer.fromFile(path);
+  return Tokenizer.fromString(
+    await (file === "qwen.tiktoken" ? readQwenVocabulary(path) : readSentencePiece(path, file)),
+  );
 }
 
 export async function loadTokenizer(repository: Repository, control: Control = {}): Promise<Tokenizer> {

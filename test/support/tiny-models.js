@@ -1,25 +1,47 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
 import { loadEngine } from "../../dist/engine/engine.js";
+import { lastTokens } from "../../dist/engine/layers/tokens.js";
 import { openModel } from "../../dist/engine/model.js";
 import { probeProgram } from "../../dist/engine/probe.js";
+import { blockSteps } from "../../dist/engine/program.js";
 import { readSafetensors } from "../../dist/formats/safetensors.js";
 import { readValues } from "../../dist/formats/tensor-values.js";
 import { fixture } from "./paths.js";
-import "./scratch.js";
+import { scratch } from "./scratch.js";
 
 export const TINY_MODELS = readdirSync(fixture("models"));
 export const SEAT = { threads: 1, gpu: 0, memoryBytes: 2 ** 32 };
 /** The device that the fidelity tests run on. */
 export const DEVICE = process.env.DEVICE ?? "cpu";
 
-/** A model that test/oracles/tiny_models.py wrote, with the pooled states that transformers gave for its texts. */
-export async function openTinyModel(name, folder = fixture(`models/${name}`)) {
+/** A copy of a tiny model in which `change` has rewritten `config.json`. */
+export function reconfigured(name, change) {
+  const folder = scratch();
+  cpSync(fixture(`models/${name}`), folder, { recursive: true });
+  const path = join(folder, "config.json");
+  writeFileSync(path, JSON.stringify(change(JSON.parse(readFileSync(path, "utf8")))));
+  return folder;
+}
+
+/**
+ * A model that test/oracles/tiny_models.py wrote, with the pooled states that transformers gave for its texts,
+ * and a decoder's logits. `variant` names the results of another configuration.
+ */
+export async function openTinyModel(name, folder = fixture(`models/${name}`), variant = "") {
   const model = await openModel(folder);
-  const { texts, ids } = JSON.parse(readFileSync(fixture(`models/${name}/expected/texts.json`), "utf8"));
-  const states = (await readSafetensors(fixture(`models/${name}/expected/states.safetensors`))).get("states");
+  const { texts, ids, logitTokens } = JSON.parse(readFileSync(fixture(`models/${name}/expected/texts.json`), "utf8"));
+  const stored = await readSafetensors(fixture(`models/${name}/expected/states.safetensors`));
+  const [expected, logits] = ["states", "logits"]
+    .map((key) => stored.get(posix.join(variant, key)))
+    .map((tensor) => tensor && ids.map((_, row) => readValues(tensor, [row])));
   const layers = Array.from({ length: model.blocks }, (_, index) => index + 1);
-  const expected = ids.map((_, row) => readValues(states, [row]));
-  return { model, program: probeProgram(model, layers), texts, ids, expected };
+  return { model, program: probeProgram(model, layers), texts, ids, expected, logits, logitTokens };
+}
+
+export function logitsProgram(model, tokens) {
+  const head = (graph, { x }) => ({ output: model.logits(graph, x, tokens) });
+  return { model, name: "logits", steps: [...blockSteps(model, model.blocks, lastTokens), head] };
 }
 
 export async function runOnce(program, target, sequences, seat = SEAT) {

@@ -1,75 +1,112 @@
 import { z } from "zod";
-import { activate, activationSchema } from "../layers/activation.js";
-import { causalAttention } from "../layers/attention.js";
-import { lookUp } from "../layers/embedding.js";
-import { projection, readingRotated, together, writingRotated } from "../layers/linear.js";
-import { ResidualStream } from "../layers/residual.js";
-import { plainRotary } from "../layers/rotary.js";
-import { Rotation } from "../layers/rotation.js";
+import { activationSchema } from "../layers/activation.js";
+import { projection } from "../layers/linear.js";
+import type { Norm } from "../layers/norm.js";
 import { vector } from "../matrix.js";
-import { type Architecture, shapeSchema, size } from "./network.js";
+import { type Block, type Decoder, decoderNetwork } from "./decoder.js";
+import { blockCount, checkHeadSize, decoderFields, refuse, withDefaults } from "./fields.js";
+import { type Architecture, size } from "./network.js";
+import { readRope, ropeFields } from "./rope.js";
 
-const schema = shapeSchema.extend({
+/** What Llama shares with the families that descend from it. */
+export const llamaFields = z.object({
+  ...decoderFields.shape,
+  ...ropeFields.shape,
+  hidden_size: size,
+  intermediate_size: size,
+  num_hidden_layers: blockCount,
+  num_attention_heads: size,
   num_key_value_heads: size.nullish(),
   head_dim: size.nullish(),
-  hidden_act: activationSchema.default("silu"),
-  rms_norm_eps: z.number().default(1e-6),
-  rope_theta: z.number().default(10_000),
-  rope_scaling: z.null().optional(),
-  rope_parameters: z.object({ rope_type: z.literal("default"), rope_theta: z.number() }).optional(),
-  attention_bias: z.boolean().default(false),
-  mlp_bias: z.boolean().default(false),
+  hidden_act: activationSchema,
+  rms_norm_eps: z.number(),
 });
+export type LlamaConfig = z.infer<typeof llamaFields> & { attention_bias?: boolean; mlp_bias?: boolean };
 
-export const llama: Architecture = (readConfig) => {
-  const config = readConfig(schema);
+const LLAMA_DEFAULTS = {
+  vocab_size: 32_000,
+  hidden_size: 4096,
+  intermediate_size: 11_008,
+  num_hidden_layers: 32,
+  num_attention_heads: 32,
+  hidden_act: "silu",
+  max_position_embeddings: 2048,
+  rms_norm_eps: 1e-6,
+  rope_theta: 10_000,
+  tie_word_embeddings: false,
+};
+
+export const headSizeOf = (config: Pick<LlamaConfig, "head_dim" | "hidden_size" | "num_attention_heads">) =>
+  config.head_dim ?? config.hidden_size / config.num_attention_heads;
+
+/** Completes the schema of a descendant. `defaults` are those that differ from Llama's. */
+export function llamaSchema<T extends LlamaConfig>(fields: z.ZodType<T>, defaults: object = {}): z.ZodType<T> {
+  const checked = fields.superRefine((config, context) => {
+    const headSize = headSizeOf(config);
+    checkHeadSize(context, config.head_dim ? "head_dim" : "num_attention_heads", headSize, 16);
+    if (config.num_attention_heads % (config.num_key_value_heads ?? 1) !== 0) {
+      refuse(context, "num_key_value_heads", "It must divide num_attention_heads");
+    }
+    const { frequencies } = readRope(config, headSize).rotary;
+    if (frequencies.length % 8 !== 0 || !frequencies.every(Number.isFinite)) {
+      const field = (["rope_scaling", "rope_parameters"] as const).find((name) => config[name]);
+      refuse(context, field ?? "partial_rotary_factor", "It must describe a multiple of 16 channels that turn");
+    }
+  });
+  return withDefaults(checked, { ...LLAMA_DEFAULTS, ...defaults });
+}
+
+export interface Variation {
+  /** The norm module of this name. Default: RMSNorm. */
+  norm?(name: string, width: number): Norm;
+  /** How a block differs from Llama's. `at` is the name of its module. */
+  block?(block: Block, at: string, index: number): Partial<Block>;
+}
+
+export function rmsNormModule(name: string, width: number, epsilon: number): Norm {
+  return { gain: vector(`${name}.weight`, width), epsilon };
+}
+
+export function llamaDecoder(config: LlamaConfig, variation: Variation = {}): Decoder {
   const { hidden_size: width, intermediate_size: inner, num_attention_heads: heads } = config;
+  const { norm = (name, channels) => rmsNormModule(name, channels, config.rms_norm_eps) } = variation;
   const keyValueHeads = config.num_key_value_heads ?? heads;
-  const headSize = config.head_dim ?? width / heads;
-  const rotary = plainRotary(headSize, config.rope_parameters?.rope_theta ?? config.rope_theta);
+  const headSize = headSizeOf(config);
+  const { rotary, maxTokens } = readRope(config, headSize);
+
+  const blocks = Array.from({ length: config.num_hidden_layers }, (_, index) => {
+    const at = `layers.${index}`;
+    const attention = (name: string, inputs: number, outputs: number) =>
+      projection(`${at}.self_attn.${name}_proj`, inputs, outputs, config.attention_bias ?? false);
+    const mlp = (name: string, inputs: number, outputs: number) =>
+      projection(`${at}.mlp.${name}_proj`, inputs, outputs, config.mlp_bias ?? false);
+    const block: Block = {
+      heads: { heads, keyValueHeads, headSize, rotary },
+      attentionNorm: norm(`${at}.input_layernorm`, width),
+      qkv: ["q", "k", "v"].map((name) => attention(name, width, (name === "q" ? heads : keyValueHeads) * headSize)),
+      attentionOutput: attention("o", heads * headSize, width),
+      mlpNorm: norm(`${at}.post_attention_layernorm`, width),
+      activation: config.hidden_act,
+      expand: [mlp("gate", width, inner), mlp("up", width, inner)],
+      contract: mlp("down", inner, width),
+    };
+    return { ...block, ...variation.block?.(block, at, index) };
+  });
 
   return {
-    kind: "decoder",
-    blocks: config.num_hidden_layers,
     width,
-    maxTokens: config.max_position_embeddings,
-    spellings: (name) => [`model.${name}`, name],
-    embed: (graph) =>
-      new ResidualStream(graph, width).enter(lookUp(graph, "embed_tokens.weight", config.vocab_size, width)),
-    states: (graph, x) => new ResidualStream(graph, width).states(x),
-
-    block(graph, input, index, keep = (x) => x) {
-      const stream = new ResidualStream(graph, width);
-      const perHead = new Rotation(graph, headSize, 128);
-      const norm = (name: string) => ({
-        gain: vector(`layers.${index}.${name}.weight`, width),
-        epsilon: config.rms_norm_eps,
-      });
-      const attention = (name: string, inputs: number, outputs: number) =>
-        projection(`layers.${index}.self_attn.${name}_proj`, inputs, outputs, config.attention_bias);
-      const mlp = (name: string, inputs: number, outputs: number) =>
-        projection(`layers.${index}.mlp.${name}_proj`, inputs, outputs, config.mlp_bias);
-
-      const qkv = together(
-        attention("q", width, heads * headSize),
-        attention("k", width, keyValueHeads * headSize),
-        writingRotated(perHead, attention("v", width, keyValueHeads * headSize)),
-      );
-      const context = causalAttention(graph, stream.read(input, norm("input_layernorm"), qkv), {
-        heads,
-        keyValueHeads,
-        headSize,
-        rotary,
-      });
-      const x = stream.write(
-        keep(input),
-        keep(context),
-        readingRotated(perHead, attention("o", heads * headSize, width)),
-      );
-
-      const expand = (name: string) => stream.read(x, norm("post_attention_layernorm"), mlp(name, width, inner));
-      const gated = graph.multiply(activate(graph, expand("gate"), config.hidden_act), expand("up"));
-      return stream.write(x, gated, mlp("down", inner, width));
-    },
+    maxTokens,
+    prefixes: ["model."],
+    vocabulary: config.vocab_size,
+    embeddings: "embed_tokens.weight",
+    blocks,
+    finalNorm: norm("norm", width),
+    tied: config.tie_word_embeddings,
   };
-};
+}
+
+export const flag = z.boolean().default(false);
+
+const schema = llamaSchema(llamaFields.extend({ attention_bias: flag, mlp_bias: flag }));
+
+export const llama: Architecture = (readConfig) => decoderNetwork(llamaDecoder(readConfig(schema)));

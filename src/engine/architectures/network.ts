@@ -18,6 +18,8 @@ export interface Network {
   states?(graph: Graph, x: Value): Value;
   /** An encoder's norm after its last block, if it has one. */
   finish?(graph: Graph, x: Value): Value;
+  /** A decoder's logits for a few tokens, from rows of its last block's output: [rows, tokens.length] in float32. */
+  logits?(graph: Graph, x: Value, tokens: readonly number[]): Value;
 }
 
 /** Validates `config.json` against the schema that it is given, and refuses the model otherwise. */

@@ -15,7 +15,13 @@ interface Heads {
 
 export interface CausalHeads extends Heads {
   keyValueHeads: number;
-  rotary?: Rotary;
+  rotary?: Rotary | undefined;
+  /** How many tokens each one sees, itself included. Default: all before it. */
+  window?: number | undefined;
+  /** Scores are squeezed into ±softCap. */
+  softCap?: number | undefined;
+  /** ALiBi: how much each head's score falls with every token of distance. */
+  slopes?: number[];
 }
 
 /** Each token attends to those before it. `qkv` holds each token's queries, keys and values side by side. */
@@ -24,7 +30,19 @@ export function causalAttention(graph: Graph, qkv: Value, heads: CausalHeads): V
   const ends = perSequence(graph, "padded ends", ({ sequences, past, span }) =>
     new Int32Array(sequences.length).fill(past + span - 1),
   );
-  return paddedAttention(graph, qkv, ends, heads, 1);
+  return paddedAttention(graph, qkv, ends, heads.slopes ? { ...heads, bias: alibi(graph, heads.slopes) } : heads, 1);
+}
+
+function alibi(graph: Graph, slopes: number[]): Value {
+  const offsets = graph.feed("offsets of keys", "float32", 4, ({ past, span }) => {
+    const keys = past + span;
+    const data = new Float32Array(span * keys);
+    for (let query = 0; query < span; query++) {
+      for (let key = 0; key < past + query; key++) data[query * keys + key] = key - past - query;
+    }
+    return { data, dims: [1, 1, span, keys] };
+  });
+  return graph.cast(graph.multiply(offsets, graph.constant("float32", slopes, [1, slopes.length, 1, 1])), graph.float);
 }
 
 /** Each token attends to its whole sequence. */
@@ -44,7 +62,15 @@ function paddedAttention(graph: Graph, qkv: Value, ends: Value, heads: CausalHea
     graph.target.device === "cuda" || graph.remembers ? 3 : 1,
     "ms.GroupQueryAttention",
     [pad(graph, qkv), none, none, past[0], past[1], ends, span, cos, sin, none, heads.bias],
-    { ...commonAttributes(heads), kv_num_heads: heads.keyValueHeads, causal, do_rotary: cos ? 1 : 0 },
+    {
+      ...commonAttributes(heads),
+      kv_num_heads: heads.keyValueHeads,
+      causal,
+      do_rotary: cos ? 1 : 0,
+      rotary_interleaved: heads.rotary?.interleaved ? 1 : 0,
+      local_window_size: heads.window,
+      softcap: heads.softCap && { float: heads.softCap },
+    },
   );
   for (const [part, feed] of past.entries()) remember(graph, feed, present[part]!);
   return unpad(graph, context!);

@@ -1,5 +1,5 @@
 import type { Graph, Value } from "../graph.js";
-import { joinVectors, type Matrix, matrix, stackRows, vector } from "../matrix.js";
+import { derive, joinVectors, type Matrix, matrix, stackRows, vector } from "../matrix.js";
 import { int8Product } from "./int8.js";
 import { Rotation } from "./rotation.js";
 
@@ -30,6 +30,29 @@ export function projection(name: string, inputs: number, outputs: number, hasBia
 export function together(...parts: Projection[]): Projection {
   const bias = parts[0]!.bias && joinVectors(parts.map((part) => part.bias!));
   return { weight: stackRows(parts.map((part) => part.weight)), bias };
+}
+
+/** The parts of a projection that a checkpoint keeps as one: `sizes` outputs each, `repeats` times in turn. */
+export function apart({ weight, bias }: Projection, sizes: number[], repeats = 1): Projection[] {
+  let next = 0;
+  return sizes.map((size) => {
+    const run = { first: next, size, period: weight.rows / repeats };
+    next += size;
+    const label = `part ${Object.values(run)}`;
+    const count = size * repeats;
+    return {
+      weight: derive(label, [weight], (values) => takeRuns(values, run, weight.columns), { rows: count }),
+      bias: bias && derive(label, [bias], (values) => takeRuns(values, run, 1), { columns: count }),
+    };
+  });
+}
+
+function takeRuns(values: Float32Array, run: Record<"first" | "size" | "period", number>, width: number) {
+  const taken = new Float32Array((values.length / run.period) * run.size);
+  for (let from = run.first * width, to = 0; to < taken.length; from += run.period * width, to += run.size * width) {
+    taken.set(values.subarray(from, from + run.size * width), to);
+  }
+  return taken;
 }
 
 export function readingRotated(rotation: Rotation, source: Projection): Projection {

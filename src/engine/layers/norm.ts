@@ -11,12 +11,25 @@ export function rmsNorm(graph: Graph, x: Value, { gain, epsilon }: RmsNorm): Val
   return graph.op("RMSNormalization", inputs, { axis: -1, epsilon: { float: epsilon } });
 }
 
+/** RMSNorm, or LayerNorm if it is `centred`. */
+export interface Norm extends RmsNorm {
+  centred?: boolean;
+  bias?: Matrix;
+}
+
+export function normalise(graph: Graph, x: Value, norm: Norm): Value {
+  if (!norm.centred) return rmsNorm(graph, x, norm);
+  const [gain, bias] = [norm.gain, norm.bias].map((part) => part && graph.vector(part, x.type as FloatType));
+  return graph.op("LayerNormalization", [x, gain, bias], { axis: -1, epsilon: { float: norm.epsilon } });
+}
+
 /** The PyTorch `LayerNorm` module of this name. */
+export function layerNormModule(name: string, width: number, epsilon: number): Norm {
+  return { gain: vector(`${name}.weight`, width), bias: vector(`${name}.bias`, width), epsilon, centred: true };
+}
+
 export function layerNorm(graph: Graph, x: Value, name: string, width: number, epsilon: number): Value {
-  const [gain, bias] = ["weight", "bias"].map((part) =>
-    graph.vector(vector(`${name}.${part}`, width), x.type as FloatType),
-  );
-  return graph.op("LayerNormalization", [x, gain, bias], { axis: -1, epsilon: { float: epsilon } });
+  return normalise(graph, x, layerNormModule(name, width, epsilon));
 }
 
 /** Each row at length 1, in float32. */

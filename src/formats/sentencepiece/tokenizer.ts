@@ -72,7 +72,7 @@ function definition(model: SentencePieceModel, convention: Convention) {
   };
 }
 
-function addedToken(content: string, id: number) {
+export function addedToken(content: string, id: number) {
   return { id, content, special: true, normalized: false, single_word: false, lstrip: false, rstrip: false };
 }
 
@@ -109,20 +109,25 @@ function unigram(pieces: Piece[]) {
   };
 }
 
-/** SentencePiece joins whichever neighbours make the best-scoring piece, so each way to halve a piece is a merge. */
+/** The merges of a tokenizer that joins whichever neighbours make the earliest of `tokens`: each way to halve one. */
+export function halvings(tokens: string[], ids: Map<string, number>): string[][] {
+  return tokens.flatMap((token) =>
+    Array.from({ length: token.length - 1 }, (_, at) => [token.slice(0, at + 1), token.slice(at + 1)]).filter(
+      (halves) => halves.every((half) => ids.has(half)),
+    ),
+  );
+}
+
 function bpe(pieces: Piece[], ids: Map<string, number>) {
-  const merges = pieces
+  const bestFirst = pieces
     .filter(({ type }) => type === PieceType.normal || type === PieceType.userDefined)
     .sort((a, b) => b.score - a.score)
-    .flatMap(({ text }) =>
-      Array.from({ length: text.length - 1 }, (_, at) => [text.slice(0, at + 1), text.slice(at + 1)]),
-    )
-    .filter((halves) => halves.every((half) => ids.has(half)));
+    .map(({ text }) => text);
   return {
     type: "BPE",
     unk_token: pieces.find(isUnknown)?.text,
     fuse_unk: true,
     vocab: Object.fromEntries(ids),
-    merges,
+    merges: halvings(bestFirst, ids),
   };
 }

@@ -1,0 +1,100 @@
+import type { Graph, Value } from "../graph.js";
+import { type Activation, activate } from "../layers/activation.js";
+import { type CausalHeads, causalAttention } from "../layers/attention.js";
+import { chosenRows, lookUp, type TableRows } from "../layers/embedding.js";
+import { type Projection, readingRotated, together, unquantisedLinear, writingRotated } from "../layers/linear.js";
+import { type Norm, normalise } from "../layers/norm.js";
+import { ResidualStream } from "../layers/residual.js";
+import { Rotation } from "../layers/rotation.js";
+import type { Network } from "./network.js";
+
+/** What sets one family of decoders apart from the others, as plain data. */
+export interface Decoder extends Pick<Network, "width" | "maxTokens" | "overflowsFloat16"> {
+  /** What may stand before a tensor's name in a checkpoint. */
+  prefixes: string[];
+  vocabulary: TableRows;
+  embeddings: string;
+  /** What becomes of the embeddings before the first block. */
+  prepare?(graph: Graph, embeddings: Value): Value;
+  blocks: Block[];
+  finalNorm: Norm;
+  /** The embeddings serve as the output head. */
+  tied: boolean;
+  logitScale?: number;
+  logitCap?: number | null;
+}
+
+export interface Block {
+  heads: CausalHeads;
+  attentionNorm: Norm;
+  /** Queries, keys and values. */
+  qkv: Projection[];
+  /** For each head of the queries, and of the keys. */
+  headNorms?: [Norm, Norm];
+  attentionOutput: Projection;
+  /** Without one, the MLP reads the same input as attention, side by side with it. */
+  mlpNorm: Norm | undefined;
+  activation: Activation;
+  /** The projection that is activated, and the one that multiplies the result in a gated MLP. */
+  expand: Projection[];
+  contract: Projection;
+  /** For the outputs of attention and of the MLP. */
+  outputNorms?: [Norm, Norm];
+}
+
+const HEAD = "lm_head.weight";
+
+export function decoderNetwork(decoder: Decoder): Network {
+  const { width, vocabulary, embeddings, blocks, prepare = (_, x) => x } = decoder;
+  const rotatable = blocks.every((block) => !block.attentionNorm.centred && !block.outputNorms);
+  const streamOf = (graph: Graph) => new ResidualStream(graph, width, rotatable);
+  const prefixed = (name: string) => [...decoder.prefixes.map((prefix) => prefix + name), name];
+
+  return {
+    kind: "decoder",
+    blocks: blocks.length,
+    width,
+    maxTokens: decoder.maxTokens,
+    overflowsFloat16: decoder.overflowsFloat16 ?? false,
+    spellings: (name) => (name === HEAD && decoder.tied ? [name, embeddings] : [name]).flatMap(prefixed),
+    embed: (graph) => streamOf(graph).enter(prepare(graph, lookUp(graph, embeddings, vocabulary, width))),
+    block: (graph, x, index, keep = (all) => all) => runBlock(graph, streamOf(graph), x, blocks[index]!, keep),
+    states: (graph, x) => streamOf(graph).states(x),
+
+    logits(graph, x, tokens) {
+      const { logitScale = 1, logitCap } = decoder;
+      const times = (value: Value, factor: number) => graph.multiply(value, graph.scalar(factor, "float32"));
+      const states = normalise(graph, graph.cast(streamOf(graph).states(x), "float32"), decoder.finalNorm);
+      const products = unquantisedLinear(graph, states, { weight: chosenRows(HEAD, vocabulary, width, tokens) });
+      if (!logitCap) return times(products, logitScale);
+      return times(graph.op("Tanh", [times(products, logitScale / logitCap)]), logitCap);
+    },
+  };
+}
+
+function runBlock(graph: Graph, stream: ResidualStream, input: Value, block: Block, keep: (x: Value) => Value): Value {
+  const perHead = new Rotation(graph, block.heads.headSize, 128);
+  const context = causalAttention(graph, projectHeads(graph, stream, input, block, perHead), block.heads);
+  const output = readingRotated(perHead, block.attentionOutput);
+  const x = stream.write(keep(input), keep(context), output, block.outputNorms?.[0]);
+
+  const [activated, linear] = block.expand.map((source) =>
+    block.mlpNorm ? stream.read(x, block.mlpNorm, source) : stream.read(keep(input), block.attentionNorm, source),
+  );
+  const hidden = activate(graph, activated!, block.activation);
+  return stream.write(x, linear ? graph.multiply(hidden, linear) : hidden, block.contract, block.outputNorms?.[1]);
+}
+
+/** Each token's queries, keys and values, side by side. */
+function projectHeads(graph: Graph, stream: ResidualStream, x: Value, block: Block, perHead: Rotation): Value {
+  const { attentionNorm, headNorms, heads } = block;
+  const sources = block.qkv.with(2, writingRotated(perHead, block.qkv[2]!));
+  if (!headNorms) return stream.read(x, attentionNorm, together(...sources));
+  const parts = sources.map((source, index) => {
+    const part = stream.read(x, attentionNorm, source);
+    const norm = headNorms[index];
+    if (!norm) return part;
+    return graph.reshape(normalise(graph, graph.reshape(part, -1, heads.headSize), norm), -1, source.weight.rows);
+  });
+  return graph.op("Concat", parts, { axis: 1 });
+}
