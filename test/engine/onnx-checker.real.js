@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
+import { bytesOf } from "../../dist/engine/graph.js";
 import { encodeModel } from "../../dist/engine/onnx.js";
 import { stageWiring } from "../../dist/engine/run.js";
 import { buildStages } from "../../dist/engine/stages.js";
@@ -17,8 +18,8 @@ test("the half-precision graphs pass ONNX's checker", async () => {
       const [stage] = buildStages(program, { device: "cuda", precision });
       const { inputs, outputs } = stageWiring(stage);
       const weights = stage.graph.conversions.flatMap(placeParts);
-      // The checker wants the weights' files to exist, but does not read them.
-      for (const { file } of weights) files[file] = "";
+      // The checker wants the weights' files to be long enough, whatever they hold.
+      for (const weight of weights) files[weight.file] = Buffer.alloc(weight.offset + bytesOf(weight));
       files[`${models++}.onnx`] = encodeModel(
         stage.graph,
         inputs,
