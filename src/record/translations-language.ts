@@ -97,7 +97,7 @@ const humanCheckSchema = z.object({
 export type HumanCheck = z.infer<typeof humanCheckSchema>;
 
 /**
- * A blind sheet for people to fill in. Saved as a CSV file with the rows' own columns and an empty `rating`,
+ * A blind sheet for people to fill in. Saved as a CSV file with the rows' own columns and an empty one for ratings,
  * it can be read back as human ratings. `solution` is a code, not a name.
  */
 const reviewSheetSchema = z.object({

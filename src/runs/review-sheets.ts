@@ -1,4 +1,5 @@
 import { formatCsv } from "../formats/csv-writer.js";
+import { REVIEW_RATING } from "../formats/translations/human.js";
 import type { TranslationsRecord } from "../record/translations.js";
 import { checksum, isUntouched, type Ledger } from "./ownership.js";
 
@@ -18,7 +19,7 @@ export async function placeReviewSheets({ languages }: TranslationsRecord, folde
   for (const { id, review } of languages) {
     if (review === null) continue;
     const rows = review.rows.map((row) => [...COLUMNS.map((column) => row[column]), null]);
-    const contents = [formatCsv([...COLUMNS, "rating"], rows)];
+    const contents = [formatCsv([...COLUMNS, REVIEW_RATING], rows)];
     const blank = await checksum(contents);
     for (let number = 1; ; number++) {
       const name = `${stemOf(id)}${number > 1 ? `.${number}` : ""}.csv`;

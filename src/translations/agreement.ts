@@ -4,7 +4,7 @@ import { tInterval } from "../stats/intervals.js";
 import { type Field, SOUND } from "./field.js";
 
 const AGREEMENT_LEVEL = 0.9;
-const FEWEST_TRANSLATIONS = 3;
+export const FEWEST_TRANSLATIONS = 3;
 /** Unclamped errors can average 0 or less, which no ratio can be taken over. */
 const SMALLEST_ERROR = 0.01;
 

@@ -1,7 +1,9 @@
 import { baseModel } from "../metrics/registry.js";
 import type { UsedMetric } from "../record/score.js";
 import type { GatedLanguage } from "../record/translations-language.js";
+import { FEWEST_TRANSLATIONS } from "./agreement.js";
 import type { Field } from "./field.js";
+import { FEWEST_SEGMENTS } from "./gate.js";
 import type { GatePair } from "./pairs.js";
 
 const MOST_NAMES = 8;
@@ -14,6 +16,17 @@ function some(names: readonly string[]): string {
 /** One sentence about `names`, or none if there are none. */
 const about = (names: readonly string[], sentence: (listed: string) => string): string[] =>
   names.length > 0 ? [sentence(some(names))] : [];
+
+/** Said before any scoring, which would be wasted on these languages. */
+export function tooSmall(fields: readonly Field[]): string[] {
+  const small = fields.filter(
+    ({ solutions, segments }) => solutions.length < FEWEST_TRANSLATIONS || segments.length < FEWEST_SEGMENTS,
+  );
+  return about(
+    small.map(({ id }) => id),
+    (names) => `${names} cannot qualify with under ${FEWEST_TRANSLATIONS} solutions or ${FEWEST_SEGMENTS} segments.`,
+  );
+}
 
 /** What a reader should know before trusting a ranking of translations. */
 export function caveats(
@@ -55,7 +68,7 @@ export function caveats(
       (names) =>
         `Missing segments get the language's worst score: ${names}. --shared-segments compares only what all solutions have.`,
     ),
-    ...about(unscored, (names) => `Not ranked for lack of scores: ${names}.`),
+    ...about(unscored, (names) => `Not ranked for lack of scores: ${names}. \`lingrank score\` adds them.`),
   ];
 }
 

@@ -1,5 +1,6 @@
 import type { RankedBy } from "../record/translations-language.js";
 import { counted } from "../units.js";
+import { FEWEST_TRANSLATIONS } from "./agreement.js";
 import type { Field } from "./field.js";
 import { clearance, FEWEST_SEGMENTS, type Judgement, LEAST_DISCRIMINATION } from "./gate.js";
 
@@ -24,6 +25,9 @@ export function explainRanking({ kind, pair, signals, segments }: RankedBy): str
 
 /** Why the pair that came closest did not let the language through, and what would help. */
 export function explainFailure(field: Field, judgements: readonly Judgement[]): string {
+  if (field.solutions.length < FEWEST_TRANSLATIONS) {
+    return `Agreement needs three or more solutions, not ${field.solutions.length}; add more, even weak ones, or have speakers rate a sample (--human).`;
+  }
   const hasEnough = ({ result }: Judgement) => Number(result.segments >= FEWEST_SEGMENTS);
   const [closest] = judgements
     .filter(({ result }) => result.verdict !== "not-run")
@@ -34,13 +38,10 @@ export function explainFailure(field: Field, judgements: readonly Judgement[]): 
       : "add its scores or its texts to the input";
     return `No pair of metrics has scores for this language; ${remedy}.`;
   }
-  if (field.solutions.length < 3) {
-    return `Agreement needs three or more solutions and there ${field.solutions.length === 1 ? "is one" : "are two"}; add more, even weak ones.`;
-  }
   const { pair, result } = closest;
   const { agreement, minimum, segments, verdict } = result;
   if (agreement?.low == null || !hasEnough(closest)) {
-    return `${FEWEST_SEGMENTS} segments with three or more different, scored translations are needed and there ${segments === 1 ? "is" : "are"} ${segments}; add segments or solutions.`;
+    return `Agreement needs ${FEWEST_SEGMENTS} segments with three or more different, scored translations, not ${segments}; add segments or solutions.`;
   }
 
   const metrics = listed(pair.metrics.map(({ id }) => id));

@@ -8,7 +8,7 @@ import type { TranslationsRecord } from "../record/translations.js";
 import { type GatedLanguage, OUTCOMES, RESOURCE_LEVELS, type ResourceLevel } from "../record/translations-language.js";
 import { contentHash } from "../store/content-hash.js";
 import { assessLanguage } from "./assess.js";
-import { caveats } from "./caveats.js";
+import { caveats, tooSmall } from "./caveats.js";
 import { choosePairs, type PairOptions } from "./choose-pairs.js";
 import { clearance, notRun, outcomeOf } from "./gate.js";
 import type { Input } from "./input.js";
@@ -53,6 +53,7 @@ async function prepare(input: string, options: TranslationsOptions) {
   const specs = computes ? pairs.flatMap(({ metrics }) => metrics) : [];
   const resources = resourceOverrides(options.resources ?? {}, workload.input);
   const panels = await readPanels(options.human ?? [], workload.input, options);
+  for (const message of computes ? tooSmall(fields) : []) options.onProgress?.({ type: "warning", message });
   return { workload, pairs, idle, specs, rankers: rankWith ? [rankWith] : [], resources, panels };
 }
 

@@ -13,12 +13,7 @@ import { SAMPLE_SEED } from "./select.js";
 export const lacking = (fields: readonly Field[], metric: string): Field[] =>
   fields.filter((field) => field.translations !== null && field.rows.length > 0 && !hasScores(field, metric));
 
-/** Each metric once. Paid services come first, so that a missing key does not end a run after hours of scoring. */
-function distinctMetrics(specs: readonly MetricSpec[]): MetricSpec[] {
-  return [...new Map(specs.map((spec) => [spec.id, spec])).values()].sort(
-    (a, b) => Number(b.remote ?? 0) - Number(a.remote ?? 0),
-  );
-}
+const distinctMetrics = (specs: readonly MetricSpec[]) => [...new Map(specs.map((spec) => [spec.id, spec])).values()];
 
 /** An input and the scoring done on it: what `translations`, `score` and `calibrate` have in common. */
 export class Workload {
@@ -36,7 +31,9 @@ export class Workload {
 
   /** Computes the scores that the input does not bring. */
   async complete(specs: readonly MetricSpec[], fields = this.input.fields): Promise<void> {
-    for (const spec of distinctMetrics(specs)) await this.scorer.score(spec, lacking(fields, spec.id));
+    // Paid services come first, so that a missing key does not end a run after hours of scoring.
+    const ordered = distinctMetrics(specs).sort((a, b) => Number(b.remote ?? 0) - Number(a.remote ?? 0));
+    for (const spec of ordered) await this.scorer.score(spec, lacking(fields, spec.id));
   }
 
   async plan(specs: readonly MetricSpec[], fields = this.input.fields): Promise<Plan> {

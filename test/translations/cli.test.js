@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { startNode } from "../support/child.js";
@@ -81,4 +82,16 @@ test("a dry run states the API volume and sends nothing", async (t) => {
   );
   assert.match(stdout, /1 language, 5 solutions, 50 translations[\s\S]*60 texts/);
   assert.equal(calls.length, 0);
+});
+
+test("the review sheet that --out writes ranks its language once it is filled in", async () => {
+  const [input, out] = [tableFile(madeUpRows({ noise: 9 })), scratch()];
+  await lingrank("translations", input, "--out", out);
+  const sheet = join(out, "review/sheet-de.csv");
+  writeFileSync(
+    sheet,
+    readFileSync(sheet, "utf8").replace(/ (\w),$/gm, (row, solution) => row + solution.charCodeAt(0)),
+  );
+  const { stdout } = await lingrank("translations", input, "--human", join(out, "review"));
+  assert.match(stdout, /^de .* neither +e, say people$/m);
 });

@@ -25,7 +25,7 @@ test("each verdict has its cause, and a failure says what would help", async () 
   for (const [verdict, rows, advice] of [
     ["disagrees", madeUpRows({ noise: 1.6, segments: 400 }), /agree too little \(.*\); have speakers/],
     ["disagrees", madeUpRows({ levels: EQUALS, metrics: ["labse", "cohere"], noise: 1 }), /closely matched/],
-    ["inconclusive", madeUpRows({ segments: 19 }), /20 segments .* there are 19/],
+    ["inconclusive", madeUpRows({ segments: 19 }), /20 segments .* not 19/],
     ["inconclusive", madeUpRows({ levels: { a: 1, b: 0 } }), /three or more solutions/],
     ["inconclusive", madeUpRows({ noise: 1.4, segments: 21 }), /would take about \d+ usable segments/],
     ["undiscriminating", madeUpRows().map(flat), /hardly separates/],

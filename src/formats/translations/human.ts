@@ -12,7 +12,9 @@ import type { HumanRating } from "./table.js";
 import { sheetLanguage } from "./table-layout.js";
 import { findWmtFolder, namesIn, readScoreFile } from "./wmt-files.js";
 
-const RATING_NAMES = ["rating", "human", "human score", "human rating", "score"];
+/** A review sheet travels without instructions, so its column says which way the scale runs. */
+export const REVIEW_RATING = "rating (0 worst to 100 best)";
+const RATING_NAMES = ["rating", REVIEW_RATING, "human", "human score", "human rating", "score"];
 const SCORE_FILE = /^([^.]+)\.(.+)\.(seg|sys)\.score$/;
 /** Where a pair was rated in several ways, the most exacting first. Scales differ, so only one is used. */
 const PROTOCOLS = ["mqm", "esa", "da-sqm", "wmt-appraise", "wmt-raw"];

@@ -1,0 +1,106 @@
+// Chooses what a language is ranked by where only an embedding pair qualifies, against people's ratings in six
+// WMT pairs. Each pair is ranked by the choice that does best on the other five.
+// Usage: node bench/embedding-study.js <mt-metrics-eval folder> <wmt24-news-systems folder> [segments]
+import { readHumanRatings } from "../dist/formats/translations/human.js";
+import { describeMetric, loadMetric } from "../dist/metrics/registry.js";
+import { mean } from "../dist/stats/descriptive.js";
+import { chrfConsensus, completeness } from "../dist/translations/consensus.js";
+import { SOUND } from "../dist/translations/field.js";
+import { assemblePanel, checkAgainstPeople } from "../dist/translations/human.js";
+import { readInput } from "../dist/translations/input.js";
+import { rankSolutions } from "../dist/translations/ranking.js";
+import { buildScoreboard } from "../dist/translations/scoreboard.js";
+import { Scorer } from "../dist/translations/scorer.js";
+
+const [wmt23, wmt24, limit = "60"] = process.argv.slice(2);
+const PAIRS = [
+  ...["en-de", "he-en"].map((id) => [id, wmt23]),
+  ...["en-cs", "en-hi", "en-ja", "en-zh"].map((id) => [id, wmt24]),
+];
+const EXTRAS = ["labse-consensus", "chrf-consensus", "completeness"];
+const GAPS = [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6];
+
+/** Per cell: the mean LaBSE cosine to the segment's other unique translations. */
+async function labseConsensus({ states, firstCopy, translations, solutions }) {
+  const isUnique = (cell) => states[cell] === SOUND && firstCopy[cell] === cell;
+  const rivals = Array.from(states, (_, cell) => {
+    const row = solutions.map((_, solution) => cell - (cell % solutions.length) + solution);
+    return isUnique(cell) ? row.filter((other) => other !== cell && isUnique(other)) : [];
+  });
+  const pairs = rivals.flatMap((others, cell) =>
+    others.map((other) => ({ source: translations[other], translation: translations[cell] })),
+  );
+  const { values } = await (await loadMetric(describeMetric("labse"))).score(pairs, {});
+  let next = 0;
+  const means = rivals.map(({ length }) => {
+    next += length;
+    return length > 0 ? mean(values.subarray(next - length, next)) : 1;
+  });
+  return Float64Array.from(firstCopy, (first, cell) => (states[cell] === SOUND ? means[first] : Number.NaN));
+}
+
+async function prepare(id, folder) {
+  const ratings = (await readHumanRatings(folder)).filter(({ language }) => language === id);
+  const [{ solutions: all }] = (await readInput(folder, [], { languages: [id] })).fields;
+  const solutions = all.filter((name) => ratings.some(({ solution }) => solution === name));
+  const [field] = (await readInput(folder, [], { languages: [id], solutions, limit: Number(limit) })).fields;
+  for (const metric of ["labse", "minilm"]) await new Scorer({}).score(describeMetric(metric), [field]);
+  const signals = {
+    ...Object.fromEntries(field.scores),
+    "labse-consensus": await labseConsensus(field),
+    "chrf-consensus": chrfConsensus(field),
+    completeness: completeness(field),
+  };
+  console.error(`${id}: ${solutions.length} solutions, ${field.segments.length} segments`);
+  return { id, field, signals, panel: assemblePanel(ratings.filter(({ solution }) => solutions.includes(solution))) };
+}
+
+function check({ field, signals, panel }, recipe, gap = 0) {
+  const { columns } = buildScoreboard(
+    field,
+    recipe.map((name) => signals[name]),
+  );
+  const named = new Map(Array.from(columns, ([solution, column]) => [field.solutions[solution], column]));
+  return checkAgainstPeople(panel, new Map(), rankSolutions(named, gap)).ranking;
+}
+
+const cases = [];
+for (const [id, folder] of PAIRS) cases.push(await prepare(id, folder));
+
+const subsets = Array.from({ length: 2 ** EXTRAS.length }, (_, bits) => EXTRAS.filter((_, i) => (bits >> i) & 1));
+const recipes = [[], ["labse"], ["labse", "minilm"]]
+  .flatMap((base) => subsets.map((subset) => [...base, ...subset]))
+  .slice(1);
+const results = recipes.map((recipe) => ({ recipe, spearmans: cases.map((one) => check(one, recipe).spearman) }));
+const bestWithout = (left) => {
+  const merit = ({ spearmans }) => mean(spearmans.filter((_, index) => index !== left));
+  return results.reduce((best, result) => (merit(result) > merit(best) ? result : best)).recipe;
+};
+const rounded = (value) => Number(value.toFixed(2));
+const row = (spearmans) => ({
+  ...Object.fromEntries(cases.map(({ id }, index) => [id, rounded(spearmans[index])])),
+  mean: rounded(mean(spearmans)),
+});
+
+const heldOut = cases.map((_, index) => bestWithout(index));
+console.table({
+  ...Object.fromEntries(results.map(({ recipe, spearmans }) => [recipe.join(" + "), row(spearmans)])),
+  "chosen on the other five": row(cases.map((one, index) => check(one, heldOut[index]).spearman)),
+});
+console.table(Object.fromEntries(cases.map(({ id }, index) => [`without ${id}`, heldOut[index].join(" + ")])));
+console.log(`Best on all six: ${bestWithout(-1).join(" + ")}`);
+
+function reversals(recipeOf, gap) {
+  const checks = cases.map((one, index) => check(one, recipeOf(index), gap));
+  const total = (key) => checks.reduce((sum, found) => sum + found[key], 0);
+  return `${total("reversed")} of ${total("claimed")}`;
+}
+console.log("Claimed differences that people reverse, by the smallest gap claimed:");
+console.table(
+  GAPS.map((gap) => ({
+    gap,
+    "the pair alone": reversals(() => ["labse", "minilm"], gap),
+    "chosen on the other five": reversals((index) => heldOut[index], gap),
+    "best on all six": reversals(() => bestWithout(-1), gap),
+  })),
+);
