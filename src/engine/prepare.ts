@@ -16,6 +16,7 @@ import { usableCores } from "./machine.js";
 import type { Program } from "./program.js";
 import { runReference } from "./reference.js";
 import { planSeats } from "./seats.js";
+import { buildStages } from "./stages.js";
 
 /** How a program's user tells whether a precision is good enough. */
 export interface PrecisionCheck {
@@ -64,9 +65,11 @@ export async function prepareEngine(
   if (ladder.length === 1) return { model, device, precision: ladder[0]! };
 
   const processor = device === "cuda" ? (await listGpus())[0]?.name : cpus()[0]?.model;
+  // A verdict holds for the arithmetic that was checked, and for no other.
+  const operators = buildStages(program, { device, precision: ladder[0]! })[0]!.graph.nodes.map(({ op }) => op);
   const path = join(
     weightsFolder(model),
-    `precision-${contentHash([VERSION, program.name, device, processor ?? ""])}.txt`,
+    `precision-${contentHash([VERSION, program.name, device, processor ?? "", operators])}.txt`,
   );
   const remembered = await readFile(path, "utf8").catch(() => undefined);
   let precision = ladder.find((rung) => rung === remembered);

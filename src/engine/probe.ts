@@ -1,7 +1,7 @@
 import { unitLength } from "./layers/norm.js";
 import { lastTokens, meanOfTokens } from "./layers/tokens.js";
 import type { Model } from "./model.js";
-import { blockSteps, hiddenStates, type Program, type Step } from "./program.js";
+import { blockSteps, type Program, type Step } from "./program.js";
 
 /**
  * Pools the outputs of the blocks numbered `layers`, which count from 1 and ascend. A text's row is
@@ -10,7 +10,7 @@ import { blockSteps, hiddenStates, type Program, type Step } from "./program.js"
  */
 export function probeProgram(model: Model, layers: readonly number[]): Program {
   const pool: Step = (graph, { x, output }) => {
-    const states = hiddenStates(model, graph, x!);
+    const states = graph.cast(x!, "float32");
     const views = [
       model.kind === "decoder" ? lastTokens(graph, states) : meanOfTokens(graph, states),
       meanOfTokens(graph, unitLength(graph, states, model.width)),

@@ -31,7 +31,3 @@ export function blockSteps(model: Model, blocks: number, keep?: (graph: Graph, x
     return { ...state, x: model.block(graph, input, index, narrow) };
   });
 }
-
-export function hiddenStates(model: Model, graph: Graph, x: Value): Value {
-  return graph.cast(model.states?.(graph, x) ?? x, "float32");
-}

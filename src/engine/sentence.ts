@@ -6,7 +6,7 @@ import { projection, unquantisedLinear } from "./layers/linear.js";
 import { unitLength } from "./layers/norm.js";
 import { firstTokens, meanOfTokens } from "./layers/tokens.js";
 import type { Model } from "./model.js";
-import { blockSteps, hiddenStates, type Program, type Step } from "./program.js";
+import { blockSteps, type Program, type Step } from "./program.js";
 
 const lastWord = z.string().transform((name) => name.split(".").at(-1)!);
 
@@ -69,7 +69,7 @@ export async function sentenceEncoder(model: Model, control: Control): Promise<S
   const pooling = poolingPath ? await read(`${poolingPath}/config.json`, poolingSchema) : "mean";
   const steps = blockSteps(model, model.blocks, pooling === "cls" ? firstTokens : undefined);
   steps.push((graph, { x }) => {
-    const states = hiddenStates(model, graph, model.finish?.(graph, x!) ?? x!);
+    const states = graph.cast(model.finish?.(graph, x!) ?? x!, "float32");
     return { output: pooling === "cls" ? states : meanOfTokens(graph, states) };
   });
 

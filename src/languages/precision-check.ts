@@ -4,23 +4,21 @@ import { centred, dot } from "../stats/gram.js";
 import type { Probe } from "./probe.js";
 import { gather, type Shape, VIEW } from "./states.js";
 
-/** Model-written. English, then its translations in four scripts. */
-const TEXTS = [
-  ["The river rose in the night.", "Who opened the window?", "We sell bread and milk.", "Prices fell in March."],
-  [
-    "Der Fluss stieg in der Nacht.",
-    "Wer hat das Fenster geöffnet?",
-    "Wir verkaufen Brot und Milch.",
-    "Im März sanken die Preise.",
-  ],
-  ["Ночью река поднялась.", "Кто открыл окно?", "Мы продаём хлеб и молоко.", "В марте цены упали."],
-  ["河水在夜里涨了。", "谁打开了窗户？", "我们卖面包和牛奶。", "三月份价格下跌了。"],
-  ["रात में नदी चढ़ गई।", "खिड़की किसने खोली?", "हम रोटी और दूध बेचते हैं।", "मार्च में दाम गिरे।"],
+/** Model-written. Each row is one sentence: in English, then in four scripts. */
+// biome-ignore format: one sentence a line
+const SENTENCES = [
+  ["The river rose in the night.", "Der Fluss stieg in der Nacht.", "Ночью река поднялась.", "河水在夜里涨了。", "रात में नदी चढ़ गई।"],
+  ["Who opened the window?", "Wer hat das Fenster geöffnet?", "Кто открыл окно?", "谁打开了窗户？", "खिड़की किसने खोली?"],
+  ["We sell bread and milk.", "Wir verkaufen Brot und Milch.", "Мы продаём хлеб и молоко.", "我们卖面包和牛奶。", "हम रोटी और दूध बेचते हैं।"],
+  ["Prices fell in March.", "Im März sanken die Preise.", "В марте цены упали.", "三月份价格下跌了。", "मार्च में दाम गिरे।"],
+  ["The court rejected the claim.", "Das Gericht wies die Klage ab.", "Суд отклонил иск.", "法院驳回了诉求。", "अदालत ने दावा खारिज किया।"],
+  ["My sister is a doctor.", "Meine Schwester ist Ärztin.", "Моя сестра работает врачом.", "我姐姐是医生。", "मेरी बहन डॉक्टर है।"],
 ];
-const PAIRS = TEXTS[0]!.length;
+const TEXTS = SENTENCES[0]!.map((_, language) => SENTENCES.map((row) => row[language]!));
+const PAIRS = SENTENCES.length;
 
-/** How far a language's score may be from float32's. */
-const LIMITS = { similarity: 0.003, alignment: 0.005 };
+/** A run's scores should be within 0.003 and 0.005 of float32's. Its texts are others, so these leave a margin. */
+const LIMITS = { similarity: 0.0025, alignment: 0.004 };
 
 /** Judges a precision by how far it moves the scores of a few short pairs. */
 export function precisionCheck({ shape, openEncoder }: Probe): PrecisionCheck {

@@ -2,9 +2,15 @@ import type { Graph, Value } from "../graph.js";
 import { type Activation, activate } from "../layers/activation.js";
 import { type CausalHeads, causalAttention } from "../layers/attention.js";
 import { chosenRows, lookUp, type TableRows } from "../layers/embedding.js";
-import { type Projection, readingRotated, together, unquantisedLinear, writingRotated } from "../layers/linear.js";
+import {
+  linear,
+  type Projection,
+  readingRotated,
+  together,
+  unquantisedLinear,
+  writingRotated,
+} from "../layers/linear.js";
 import { type Norm, normalise } from "../layers/norm.js";
-import { ResidualStream } from "../layers/residual.js";
 import { Rotation } from "../layers/rotation.js";
 import type { Network } from "./network.js";
 
@@ -46,8 +52,6 @@ const HEAD = "lm_head.weight";
 
 export function decoderNetwork(decoder: Decoder): Network {
   const { width, vocabulary, embeddings, blocks, prepare = (_, x) => x } = decoder;
-  const rotatable = blocks.every((block) => !block.attentionNorm.centred && !block.outputNorms);
-  const streamOf = (graph: Graph) => new ResidualStream(graph, width, rotatable);
   const prefixed = (name: string) => [...decoder.prefixes.map((prefix) => prefix + name), name];
 
   return {
@@ -57,14 +61,13 @@ export function decoderNetwork(decoder: Decoder): Network {
     maxTokens: decoder.maxTokens,
     overflowsFloat16: decoder.overflowsFloat16 ?? false,
     spellings: (name) => (name === HEAD && decoder.tied ? [name, embeddings] : [name]).flatMap(prefixed),
-    embed: (graph) => streamOf(graph).enter(prepare(graph, lookUp(graph, embeddings, vocabulary, width))),
-    block: (graph, x, index, keep = (all) => all) => runBlock(graph, streamOf(graph), x, blocks[index]!, keep),
-    states: (graph, x) => streamOf(graph).states(x),
+    embed: (graph) => prepare(graph, lookUp(graph, embeddings, vocabulary, width)),
+    block: (graph, x, index, keep = (all) => all) => runBlock(graph, x, blocks[index]!, keep),
 
     logits(graph, x, tokens) {
       const { logitScale = 1, logitCap } = decoder;
       const times = (value: Value, factor: number) => graph.multiply(value, graph.scalar(factor, "float32"));
-      const states = normalise(graph, graph.cast(streamOf(graph).states(x), "float32"), decoder.finalNorm);
+      const states = normalise(graph, graph.cast(x, "float32"), decoder.finalNorm);
       const products = unquantisedLinear(graph, states, { weight: chosenRows(HEAD, vocabulary, width, tokens) });
       if (!logitCap) return times(products, logitScale);
       return times(graph.op("Tanh", [times(products, logitScale / logitCap)]), logitCap);
@@ -72,26 +75,46 @@ export function decoderNetwork(decoder: Decoder): Network {
   };
 }
 
-function runBlock(graph: Graph, stream: ResidualStream, input: Value, block: Block, keep: (x: Value) => Value): Value {
+function runBlock(graph: Graph, input: Value, block: Block, keep: (x: Value) => Value): Value {
   const perHead = new Rotation(graph, block.heads.headSize, 128);
-  const context = causalAttention(graph, projectHeads(graph, stream, input, block, perHead), block.heads);
+  const context = causalAttention(graph, projectHeads(graph, input, block, perHead), block.heads);
   const output = readingRotated(perHead, block.attentionOutput);
-  const x = stream.write(keep(input), keep(context), output, block.outputNorms?.[0]);
+  const x = write(graph, keep(input), keep(context), output, block.outputNorms?.[0]);
 
-  const [activated, linear] = block.expand.map((source) =>
-    block.mlpNorm ? stream.read(x, block.mlpNorm, source) : stream.read(keep(input), block.attentionNorm, source),
+  const [activated, multiplier] = block.expand.map((source) =>
+    block.mlpNorm ? read(graph, x, block.mlpNorm, source) : read(graph, keep(input), block.attentionNorm, source),
   );
   const hidden = activate(graph, activated!, block.activation);
-  return stream.write(x, linear ? graph.multiply(hidden, linear) : hidden, block.contract, block.outputNorms?.[1]);
+  return write(
+    graph,
+    x,
+    multiplier ? graph.multiply(hidden, multiplier) : hidden,
+    block.contract,
+    block.outputNorms?.[1],
+  );
+}
+
+/**
+ * Normalises the residual stream and projects it. Folding the gain and a rotation of the stream into the weights would
+ * save a rotation at run time, but int8 would then meet outliers before the gain has damped them.
+ */
+function read(graph: Graph, stream: Value, norm: Norm, source: Projection): Value {
+  return linear(graph, normalise(graph, stream, norm), source);
+}
+
+/** Projects `x`, normalises that if there is a `norm`, and adds it to the residual stream. */
+function write(graph: Graph, stream: Value, x: Value, source: Projection, norm?: Norm): Value {
+  const output = linear(graph, x, source);
+  return graph.add(stream, norm ? normalise(graph, output, norm) : output);
 }
 
 /** Each token's queries, keys and values, side by side. */
-function projectHeads(graph: Graph, stream: ResidualStream, x: Value, block: Block, perHead: Rotation): Value {
+function projectHeads(graph: Graph, x: Value, block: Block, perHead: Rotation): Value {
   const { attentionNorm, headNorms, heads } = block;
   const sources = block.qkv.with(2, writingRotated(perHead, block.qkv[2]!));
-  if (!headNorms) return stream.read(x, attentionNorm, together(...sources));
+  if (!headNorms) return read(graph, x, attentionNorm, together(...sources));
   const parts = sources.map((source, index) => {
-    const part = stream.read(x, attentionNorm, source);
+    const part = read(graph, x, attentionNorm, source);
     const norm = headNorms[index];
     if (!norm) return part;
     return graph.reshape(normalise(graph, graph.reshape(part, -1, heads.headSize), norm), -1, source.weight.rows);

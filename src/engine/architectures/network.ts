@@ -14,8 +14,6 @@ export interface Network {
   embed(graph: Graph): Value;
   /** `keep` picks the tokens whose output is wanted. The others then skip all that follows attention. */
   block(graph: Graph, x: Value, index: number, keep?: (x: Value) => Value): Value;
-  /** The hidden states, if `embed` and `block` pass them on in another form. */
-  states?(graph: Graph, x: Value): Value;
   /** An encoder's norm after its last block, if it has one. */
   finish?(graph: Graph, x: Value): Value;
   /** A decoder's logits for a few tokens, from rows of its last block's output: [rows, tokens.length] in float32. */

@@ -16,14 +16,6 @@ export class Rotation {
     this.#size = graph.quantised ? Math.min(width & -width, largestBlock) : 1;
   }
 
-  apply(x: Value): Value {
-    return this.#multiply(x, 0);
-  }
-
-  undo(x: Value): Value {
-    return this.#multiply(x, 1);
-  }
-
   /** Rotates each row of a matrix: a vector itself, or the weights that read rotated inputs. */
   eachRow(source: Matrix): Matrix {
     return this.#transform(source, 1);
@@ -39,7 +31,7 @@ export class Rotation {
     return size === 1 ? source : derive(`rotate ${size}x${stride}`, [source], (values) => rotate(values, size, stride));
   }
 
-  #multiply(x: Value, transB: number): Value {
+  apply(x: Value): Value {
     const { graph } = this;
     const size = this.#size;
     if (size === 1) return x;
@@ -50,7 +42,7 @@ export class Rotation {
       needs: [],
       read: () => Float32Array.from({ length: size * size }, (_, i) => Number(i % (size + 1) === 0)),
     };
-    const blocks = graph.op("Gemm", [graph.reshape(x, -1, size), graph.matrix(this.eachRow(identity))], { transB });
+    const blocks = graph.op("Gemm", [graph.reshape(x, -1, size), graph.matrix(this.eachRow(identity))]);
     return graph.reshape(blocks, -1, this.width);
   }
 }

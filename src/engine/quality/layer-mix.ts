@@ -3,7 +3,7 @@ import { projection, unquantisedLinear } from "../layers/linear.js";
 import { firstTokens, meanOfTokens } from "../layers/tokens.js";
 import { derive, vector } from "../matrix.js";
 import type { Model } from "../model.js";
-import { hiddenStates, type Step } from "../program.js";
+import type { Step } from "../program.js";
 
 export interface Estimator {
   /** Whether each state is standardised over its whole sentence before mixing. */
@@ -21,7 +21,7 @@ export function layerMixSteps(model: Model, estimator: Estimator): Step[] {
     (index: number): Step =>
     (graph, { x: before, mix }) => {
       const x = before ? model.block(graph, before, index - 1) : model.embed(graph);
-      const states = hiddenStates(model, graph, (index === model.blocks && model.finish?.(graph, x)) || x);
+      const states = graph.cast((index === model.blocks && model.finish?.(graph, x)) || x, "float32");
       const first = estimator.standardises ? standardisedFirst(graph, states) : firstTokens(graph, states);
       const part = graph.multiply(first, graph.vector(shareOf(index, model.blocks + 1), "float32"));
       return { x, mix: mix ? graph.add(mix, part) : part };
