@@ -72,13 +72,17 @@ export function joinVectors(parts: Matrix[]): Matrix {
   return derive("join", parts, concatenate, { columns: parts.reduce((columns, part) => columns + part.columns, 0) });
 }
 
+/** Multiplies each row by `factors`, in place. */
+export function multiplyRows(values: Float32Array, factors: Float32Array): Float32Array {
+  const columns = factors.length;
+  for (let row = 0; row < values.length; row += columns) {
+    for (let column = 0; column < columns; column++) values[row + column]! *= factors[column]!;
+  }
+  return values;
+}
+
 export function scaleColumns(weight: Matrix, factors: Matrix): Matrix {
-  return derive("scale", [weight, factors], (values, scales) => {
-    for (let row = 0; row < values.length; row += scales.length) {
-      for (let column = 0; column < scales.length; column++) values[row + column]! *= scales[column]!;
-    }
-    return values;
-  });
+  return derive("scale", [weight, factors], multiplyRows);
 }
 
 export function transpose(source: Matrix): Matrix {

@@ -51,27 +51,35 @@ function quantiseTokens(graph: Graph, x: Value) {
 }
 
 /** Rows that are transposed together, so that writes fill whole cache lines. */
-const TILE = 32;
+const TILE = 64;
 
 /** Leaves in `values` what rounding left over. */
 function quantiseWeights(values: Float32Array, rows: number, columns: number): [Float32Array, Int8Array] {
-  const scales = Float32Array.from({ length: rows }, (_, row) =>
-    scaleOf(values.subarray(row * columns, (row + 1) * columns)),
-  );
-  const inverses = scales.map((scale) => 1 / scale);
+  const scales = new Float32Array(rows);
   const integers = new Int8Array(values.length);
+  const tile = new Int8Array(columns * TILE);
   for (let first = 0; first < rows; first += TILE) {
-    const end = Math.min(first + TILE, rows);
+    const count = Math.min(TILE, rows - first);
+    for (let row = first; row < first + count; row++) {
+      const weights = values.subarray(row * columns, (row + 1) * columns);
+      scales[row] = scaleOf(weights);
+      roundRow(weights, scales[row]!, tile.subarray(row - first));
+    }
     for (let column = 0; column < columns; column++) {
-      for (let row = first; row < end; row++) {
-        const at = row * columns + column;
-        const integer = Math.floor(values[at]! * inverses[row]! + 0.5);
-        integers[column * rows + row] = integer;
-        values[at]! -= integer * scales[row]!;
-      }
+      integers.set(tile.subarray(column * TILE, column * TILE + count), column * rows + first);
     }
   }
   return [scales, integers];
+}
+
+function roundRow(weights: Float32Array, scale: number, tile: Int8Array): void {
+  const inverse = 1 / scale;
+  for (let i = 0; i < weights.length; i++) {
+    // Truncating a positive number is much faster than Math.round.
+    const integer = ((weights[i]! * inverse + 128.5) | 0) - 128;
+    tile[i * TILE] = integer;
+    weights[i]! -= integer * scale;
+  }
 }
 
 /**
@@ -83,8 +91,9 @@ function scaleOf(weights: Float32Array): number {
   for (let i = 0; i < weights.length; i += 2) {
     const a = weights[i]!;
     const b = weights[i + 1] ?? 0;
-    const reach = Math.max(Math.abs(a), Math.abs(b), Math.abs(a + b));
-    if (!(reach <= largest)) largest = reach;
+    // Math.max is slow, and few pairs need it.
+    if (Math.abs(a) + Math.abs(b) <= largest) continue;
+    largest = Math.max(largest, Math.abs(a), Math.abs(b), Math.abs(a + b));
   }
   return largest / LARGEST;
 }

@@ -1,5 +1,5 @@
 import type { Graph, Value } from "../graph.js";
-import { derive, type Matrix } from "../matrix.js";
+import { derive, type Matrix, multiplyRows } from "../matrix.js";
 
 /**
  * A Hadamard rotation of each block of channels. It spreads a channel with outliers over its whole block, which
@@ -53,23 +53,56 @@ function sign(channel: number): number {
   return (pairs ^ (pairs >> 2) ^ (pairs >> 4) ^ (pairs >> 6)) & 1 ? -1 : 1;
 }
 
+const CACHED_VALUES = 4096;
+
 /** The fast Walsh-Hadamard transform, in place, of each run of `size` values that lie `stride` apart. */
 function rotate(values: Float32Array, size: number, stride: number): Float32Array {
   const block = size * stride;
-  const factors = Float32Array.from({ length: block }, (_, i) => sign(Math.floor(i / stride)) / Math.sqrt(size));
-  for (let start = 0; start < values.length; start += block) {
-    const end = start + block;
-    for (let i = 0; i < block; i++) values[start + i]! *= factors[i]!;
-    for (let gap = stride; gap < block; gap *= 2) {
-      for (let group = start; group < end; group += 2 * gap) {
-        for (let i = group; i < group + gap; i++) {
-          const a = values[i]!;
-          const b = values[i + gap]!;
-          values[i] = a + b;
-          values[i + gap] = a - b;
-        }
-      }
-    }
+  const factors = new Float32Array(block);
+  for (let i = 0; i < size; i++) factors.fill(sign(i) / Math.sqrt(size), i * stride, (i + 1) * stride);
+  // A few blocks at a time stay in the processor's cache through all the passes.
+  const length = block * Math.ceil(CACHED_VALUES / block);
+  for (let start = 0; start < values.length; start += length) {
+    const part = values.subarray(start, start + length);
+    multiplyRows(part, factors);
+    let gap = stride;
+    for (; 8 * gap <= block; gap *= 8) mixEights(part, gap);
+    for (; gap < block; gap *= 2) mixPairs(part, gap);
   }
   return values;
+}
+
+function mixPairs(values: Float32Array, gap: number): void {
+  for (let group = 0; group < values.length; group += 2 * gap) {
+    for (let i = group; i < group + gap; i++) {
+      const a = values[i]!;
+      const b = values[i + gap]!;
+      values[i] = a + b;
+      values[i + gap] = a - b;
+    }
+  }
+}
+
+/** Three passes of `mixPairs` in one. Converting a large model spends most of its time here. */
+function mixEights(values: Float32Array, gap: number): void {
+  for (let group = 0; group < values.length; group += 8 * gap) {
+    for (let i = group; i < group + gap; i++) {
+      const a = values[i]! + values[i + gap]!;
+      const b = values[i]! - values[i + gap]!;
+      const c = values[i + 2 * gap]! + values[i + 3 * gap]!;
+      const d = values[i + 2 * gap]! - values[i + 3 * gap]!;
+      const e = values[i + 4 * gap]! + values[i + 5 * gap]!;
+      const f = values[i + 4 * gap]! - values[i + 5 * gap]!;
+      const g = values[i + 6 * gap]! + values[i + 7 * gap]!;
+      const h = values[i + 6 * gap]! - values[i + 7 * gap]!;
+      values[i] = a + c + (e + g);
+      values[i + gap] = b + d + (f + h);
+      values[i + 2 * gap] = a - c + (e - g);
+      values[i + 3 * gap] = b - d + (f - h);
+      values[i + 4 * gap] = a + c - (e + g);
+      values[i + 5 * gap] = b + d - (f + h);
+      values[i + 6 * gap] = a - c - (e - g);
+      values[i + 7 * gap] = b - d - (f - h);
+    }
+  }
 }
