@@ -1,16 +1,18 @@
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { PYTHON, shared } from "../test/support/paths.js";
-import { scoreError, similarityError } from "./errors.js";
+import { answerError, scoreError, similarityError } from "./errors.js";
 import { generatedModel, hubModel, newsCorpus, submissions } from "./inputs.js";
 
 const own = (path) => fileURLToPath(new URL(path, import.meta.url));
 const hasBfloat16 = existsSync("/proc/cpuinfo") && /_bf16/.test(readFileSync("/proc/cpuinfo", "utf8"));
 
-/** Every combination of a peer's settings that could be its fastest. Without hardware for it, bfloat16 cannot be. */
+/** Without hardware for it, bfloat16 cannot be the fastest. */
+const typesOn = (device) => (device === "cuda" ? ["bfloat16"] : hasBfloat16 ? ["bfloat16", "float32"] : ["float32"]);
+
+/** Every combination of a peer's settings that could be its fastest. */
 function settings(command, device, batchFlag, batches) {
-  const types = device === "cuda" ? ["bfloat16"] : hasBfloat16 ? ["bfloat16", "float32"] : ["float32"];
-  return types.flatMap((type) =>
+  return typesOn(device).flatMap((type) =>
     batches[device].map((batch) => [...command, "--dtype", type, batchFlag, String(batch)]),
   );
 }
@@ -108,6 +110,22 @@ const quality =
     };
   };
 
+const accuracy =
+  (model, languages, limit) =>
+  ({ device }) => {
+    const task = shared("data/mcq/okapi/datasets/m_arc");
+    const size = ["--limit", String(limit), "--languages", ...languages];
+    const peer = [PYTHON, own("peers/accuracy.py"), model(), task, ...size, "--device", device];
+    return {
+      command: "accuracy",
+      input: model(),
+      options: { task, languages, limit },
+      peers: { "PyTorch, one prompt at a time": typesOn(device).map((type) => [...peer, "--dtype", type]) },
+      oracle: [...peer, "--dtype", "float32"],
+      error: answerError,
+    };
+  };
+
 const smol = () => hubModel("HuggingFaceTB/SmolLM2-135M-Instruct");
 const randomLlama = (shape, blocks) => () =>
   generatedModel(`${shape}-${blocks}`, (folder) => [
@@ -128,6 +146,7 @@ export const CASES = {
   "smollm2-long": languages(smol, { languages: ["ita", "ind"], texts: 12, joined: 12 }),
   "smollm2-many": languages(smol, { languages: MANY, texts: 20 }),
   "7b": languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 30 }, [2, 4]),
+  accuracy: accuracy(smol, ["es", "fr"], 40),
   labse: embedding("labse", LABSE, { pair: "he-en", segments: 70 }),
   "labse-long": embedding("labse", LABSE, { pair: "en-de", segments: 15 }),
   "comet-kiwi": quality("comet-kiwi", 4, { pair: "he-en", segments: 6 }),

@@ -7,6 +7,13 @@ export function similarityError(record, oracle) {
   return `worst error in a language's similarity ${Math.max(...errors).toFixed(5)}`;
 }
 
+export function answerError({ languages }, oracle) {
+  const same = languages.flatMap(({ id, perQuestion }) =>
+    Array.from(perQuestion.picked, (letter, index) => letter === oracle.picked[id][index]),
+  );
+  return `the same letter on ${same.filter(Boolean).length} of ${same.length} questions`;
+}
+
 export const scoreError = (metric) => (record, oracle) => {
   const exact = Object.values(oracle.scores).flat();
   const bySource = new Map();

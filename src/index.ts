@@ -2,6 +2,7 @@ export type { Control, ProgressEvent } from "./control.js";
 export { type ErrorCode, LingrankError } from "./errors.js";
 export { type CacheContents, type CachePart, clearCache, listCache, type StoredModel } from "./hub/stored-models.js";
 export { runWorker, type WorkerOptions } from "./jobs/run-worker.js";
+export { type AccuracyOptions, measureAccuracy, planAccuracy } from "./languages/accuracy/measure.js";
 export { type CompareOptions, compareRuns } from "./languages/compare.js";
 export type { LanguageOptions } from "./languages/options.js";
 export { planLanguages, rankLanguages } from "./languages/rank-languages.js";

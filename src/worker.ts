@@ -5,6 +5,7 @@ import { serveThread } from "./jobs/serve-thread.js";
 // biome-ignore format: one handler a line
 export const HANDLERS: HandlerTable = {
   languages: async () => (await import("./languages/handler.js")).languagesHandler,
+  accuracy: async () => (await import("./languages/accuracy/handler.js")).accuracyHandler,
   embedding: async () => (await import("./metrics/embedding-handler.js")).embeddingHandler,
   quality: async () => (await import("./metrics/quality/handler.js")).qualityHandler,
 };

@@ -15,9 +15,12 @@ export function renderComparison(record: CompareRecord): string {
     renderPairs(record.pairs, number),
     `Each language's ${score}, with 95% intervals`,
     renderScores(record, number),
-    ...shown.flatMap(({ base, run, validated, languages }) => [
+    ...shown.flatMap(({ base, run, validated, languages, english }) => [
       `${number(run)} against ${number(base)}, Holm-corrected${validated ? "" : " (unvalidated: unrelated models)"}`,
-      table(CHANGE_COLUMNS, languages),
+      table(CHANGE_COLUMNS, languages.concat(english ?? [])),
+      ...(english
+        ? [`English's accuracy went from ${formatInterval(english.before)} to ${formatInterval(english.after)}.`]
+        : []),
     ]),
     ...(maxDrop ? [renderVerdict(maxDrop, number)] : []),
   ].join("\n\n");

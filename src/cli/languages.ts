@@ -18,7 +18,7 @@ export function define(command: Command): void {
     .option("--within <margin>", "stop each language once its interval is this tight, such as 0.01", parseNumber)
     .option("--layers <list>", "such as 5,10, or all (default: the paper's five)", parseLayers)
     .addOption(choice("--by <score>", "the score that ranks", RANKING_SCORES))
-    .option("--against <file>", "correlate each score with a table of per-language figures")
+    .option("--against <file>", "correlate each score with a table of per-language figures, or an accuracy run")
     .option("--against-column <name>", "which column holds the figure")
     .option("--unlisted <figure>", "the figure of languages that the table lacks, such as 0", parseNumber)
     .option("--components <k>", "how many eigenvalues double variance takes (default: 10)", parseCount)

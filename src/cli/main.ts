@@ -19,6 +19,7 @@ const COMMANDS: Record<string, Entry> = {
   translations: { usage: "<input>", summary: "rank translation solutions where the metrics agree", load: () => import("./translations.js") },
   score: { usage: "<input>", summary: "add metric scores to translations", load: () => import("./score.js") },
   calibrate: { usage: "<input>", summary: "derive minimum agreements once and freeze them", load: () => import("./calibrate.js") },
+  accuracy: { usage: "<model>", summary: "ask a model multiple-choice questions in each language", load: () => import("./accuracy.js") },
   compare: { usage: "<run>...", summary: "set runs side by side", load: () => import("./compare.js") },
 };
 

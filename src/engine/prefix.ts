@@ -2,9 +2,13 @@ import type { Batch } from "./batch.js";
 import type { Target } from "./graph.js";
 import type { Program } from "./program.js";
 
-/** How many leading tokens are computed once for all the sequences. Each keeps at least one of its own. */
+/** How many leading tokens are computed once for all the sequences. */
 export function sharedTokens(program: Program, sequences: number[][]): number {
-  if (!program.sharesPrefix || sequences.length < 2) return 0;
+  return program.sharesPrefix && sequences.length > 1 ? commonPrefix(sequences) : 0;
+}
+
+/** How many leading tokens one or more sequences have in common, leaving each at least one of its own. */
+export function commonPrefix(sequences: number[][]): number {
   const first = sequences[0]!;
   let shared = 0;
   while (sequences.every((sequence) => shared < sequence.length - 1 && sequence[shared] === first[shared])) shared++;

@@ -1,7 +1,7 @@
 import type { Change } from "../record/compare.js";
 import { variance } from "../stats/descriptive.js";
 import { errorInterval, tInterval } from "../stats/intervals.js";
-import { holm } from "../stats/significance.js";
+import { holm, significantPairs } from "../stats/significance.js";
 import type { Entry, Row } from "./contender.js";
 import { compareSamples, LEVEL, pairedDifferences } from "./estimates.js";
 
@@ -17,6 +17,14 @@ export function measureChanges(rows: readonly Row[], index: number): Change[] {
     if (change.p <= 1 - LEVEL) change.verdict = change.difference.value > 0 ? "gain" : "loss";
   }
   return changes.sort((a, b) => a.difference.value - b.difference.value);
+}
+
+/** The runs that no other beats significantly in a language. Null unless two or more had the same questions. */
+export function findWinners(entries: Row["entries"], labels: readonly string[]): string[] | null {
+  const field = entries.flatMap((entry, run) => (entry?.score.low == null ? [] : { ...entry, label: labels[run]! }));
+  if (field.length < 2 || field.some(({ textHash }) => textHash !== field[0]!.textHash)) return null;
+  const pairs = significantPairs(field.length, (i, j) => compareSamples(field[i]!.sample, field[j]!.sample, true));
+  return field.flatMap(({ label }, index) => (pairs.some(({ worse }) => worse === index) ? [] : label));
 }
 
 function testChange(before: Entry, after: Entry): Pick<Change, "difference" | "p" | "paired"> {

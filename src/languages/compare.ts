@@ -1,5 +1,6 @@
 import { matchLanguage } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
+import type { AccuracyRecord } from "../record/accuracy.js";
 import { RECORD_FORMAT } from "../record/common.js";
 import type { CompareRecord, RunPair } from "../record/compare.js";
 import type { LanguagesRecord, RankingScore } from "../record/languages.js";
@@ -7,8 +8,9 @@ import { kendall, spearman } from "../stats/correlation.js";
 import { contentHash } from "../store/content-hash.js";
 import { listed } from "../units.js";
 import { VERSION } from "../version.js";
-import { measureChanges } from "./changes.js";
-import { type Contender, contenderOf, type Row } from "./contender.js";
+import { englishChanges } from "./accuracy/english.js";
+import { findWinners, measureChanges } from "./changes.js";
+import { accuracyContenders, type Contender, contenderOf, type Row } from "./contender.js";
 import { commonSublistRatio, randomSublistRatio } from "./sublist.js";
 
 export interface CompareOptions {
@@ -20,13 +22,26 @@ export interface CompareOptions {
   labels?: readonly string[];
 }
 
-/** Sets runs side by side. Gains and losses are measured against the first. */
-export function compareRuns(records: readonly LanguagesRecord[], options: CompareOptions = {}): CompareRecord {
+/**
+ * Sets runs side by side. Gains and losses are measured against the first. Where `languages` runs and accuracy runs
+ * are mixed, the former are compared, and the latter add each model's accuracy in English.
+ */
+export function compareRuns(
+  given: readonly (LanguagesRecord | AccuracyRecord)[],
+  options: CompareOptions = {},
+): CompareRecord {
   const started = performance.now();
+  const rankings = given.filter((record) => record.kind === "languages");
+  const accuracies = given.filter((record) => record.kind === "accuracy");
+  const records = rankings.length > 0 ? rankings : accuracies;
+  const english = englishChanges(rankings, accuracies);
   checkOptions(records, options);
-  const score = options.by ?? records[0]!.settings.by;
+  const by = options.by ?? rankings[0]?.settings.by;
+  const score = by ?? "accuracy";
   const labels = distinctLabels(options.labels ?? records.map((record) => record.model.name));
-  const runs = records.map((record, index) => contenderOf(record, labels[index]!, score));
+  const runs = by
+    ? rankings.map((record, index) => contenderOf(record, labels[index]!, by))
+    : accuracyContenders(accuracies, labels);
   const rows = joinLanguages(runs);
   const pairs = runs.flatMap((_, a) => runs.slice(a + 1).map((_, after) => comparePair(runs, rows, a, a + 1 + after)));
   const changes = runs.slice(1).map((run, index) => ({
@@ -34,6 +49,7 @@ export function compareRuns(records: readonly LanguagesRecord[], options: Compar
     run: run.label,
     validated: run.lineage === runs[0]!.lineage,
     languages: measureChanges(rows, index + 1),
+    english: english[index] ?? null,
   }));
 
   return {
@@ -50,15 +66,17 @@ export function compareRuns(records: readonly LanguagesRecord[], options: Compar
       name,
       resource,
       scores: entries.map((entry) => entry?.score ?? null),
-      winners: null,
+      winners: by ? null : findWinners(entries, labels),
     })),
     changes,
     maxDrop: options.maxDrop === undefined ? null : checkDrop(runs, rows, changes, options.maxDrop),
   };
 }
 
-function checkOptions(records: readonly unknown[], { maxDrop, labels }: CompareOptions): void {
+function checkOptions(records: readonly { kind: string }[], { by, maxDrop, labels }: CompareOptions): void {
   if (records.length < 2) throw new LingrankError("bad-option", "A comparison needs two runs or more.");
+  if (by && records[0]!.kind === "accuracy")
+    throw new LingrankError("bad-option", `An accuracy run has no ${by}. Leave out --by.`);
   if (maxDrop !== undefined && !(maxDrop >= 0 && maxDrop < 1)) {
     throw new LingrankError("bad-option", `--max-drop is in the score's own units, from 0 to under 1, not ${maxDrop}.`);
   }
@@ -150,13 +168,13 @@ function checkDrop(runs: Contender[], rows: Row[], changes: CompareRecord["chang
     const obstacle =
       (different.length > 0 && `they differ in ${different.join("; ")}`) ||
       (untested.length > 0 && `${run} lacks ${listed(untested)}`) ||
-      (tested.size === 0 && "no language has enough pairs");
+      (tested.size === 0 && "no language has enough results for a test");
     if (obstacle) throw new LingrankError("bad-input", `--max-drop cannot check ${run} against ${base}: ${obstacle}.`);
   }
-  const exceeded = changes.flatMap(({ run, languages }) =>
-    languages.flatMap(({ id, verdict, difference }) =>
-      verdict === "loss" && -difference.value > allowed ? { run, id } : [],
-    ),
+  const exceeded = changes.flatMap(({ run, languages, english }) =>
+    languages
+      .concat(english ?? [])
+      .flatMap(({ id, verdict, difference }) => (verdict === "loss" && -difference.value > allowed ? { run, id } : [])),
   );
   return { allowed, exceeded };
 }

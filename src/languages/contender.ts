@@ -1,6 +1,9 @@
 import { LingrankError } from "../errors.js";
+import type { AccuracyRecord } from "../record/accuracy.js";
 import type { Estimate } from "../record/common.js";
 import type { LanguageResult, LanguagesRecord, RankingScore } from "../record/languages.js";
+import { marksOf } from "./accuracy/results.js";
+import { MIN_PAIRS } from "./alignment.js";
 import { type Sample, sampleOf } from "./estimates.js";
 
 /** One language of one run. */
@@ -51,4 +54,28 @@ export function contenderOf(record: LanguagesRecord, label: string, by: RankingS
     },
     entries: entries.sort((a, b) => b.score.value - a.score.value),
   };
+}
+
+/** Accuracy is on one scale for all models. A question has the same place in the samples of every run. */
+export function accuracyContenders(records: readonly AccuracyRecord[], labels?: readonly string[]): Contender[] {
+  const questionIds = new Map<string, Set<string>>();
+  for (const { textHash, perQuestion } of records.flatMap(({ languages }) => languages)) {
+    questionIds.set(textHash, new Set([...(questionIds.get(textHash) ?? []), ...perQuestion.ids]));
+  }
+  return records.map(({ model, signature, settings, languages }, index) => ({
+    label: labels?.[index] ?? model.name,
+    model: model.name,
+    signature,
+    lineage: "accuracy",
+    task: { shots: String(settings.shots) },
+    settings: { limit: String(settings.limit), precision: settings.precision },
+    entries: languages.flatMap((language) => {
+      const { id, name, resource, textHash, accuracy, questions, perQuestion } = language;
+      if (!accuracy) return [];
+      const marks = new Map(marksOf(language).map((mark, at) => [perQuestion.ids[at], mark]));
+      const sample = sampleOf(Array.from(questionIds.get(textHash)!, (question) => marks.get(question) ?? null));
+      const score = questions < MIN_PAIRS ? { ...accuracy, low: null, high: null } : accuracy;
+      return { id, name, resource, textHash, score, sample };
+    }),
+  }));
 }

@@ -1,9 +1,9 @@
 import { type EnginePlan, planEngine } from "../engine/plan.js";
-import type { PlanStep } from "../record/plan.js";
+import type { Program } from "../engine/program.js";
+import { RECORD_FORMAT } from "../record/common.js";
+import type { Plan, PlanStep } from "../record/plan.js";
 import type { RunOptions } from "../run-options.js";
-import { formatBytes, formatDuration } from "../units.js";
-import type { Probe } from "./probe.js";
-import type { Unit } from "./subjects.js";
+import { counted, formatBytes, formatDuration } from "../units.js";
 
 const SAMPLE_TEXTS = 400;
 const LARGE_DOWNLOAD_BYTES = 1e9;
@@ -11,15 +11,35 @@ const LONG_SECONDS = 300;
 /** Cautious, and good enough to tell a long run from a short one without loading the tokenizer. */
 const BYTES_PER_TOKEN = 2;
 
-/** What computing `units` would take on this machine. */
-export async function estimateCost(probe: Probe, units: readonly Unit[], engine: EnginePlan) {
-  const texts = textsOf(units);
+/** A program, and the way to count the tokens of its texts. */
+interface Reader {
+  program: Program;
+  openEncoder(): Promise<(texts: readonly string[]) => Promise<{ ids: number[][] }>>;
+}
+
+type CostOptions = RunOptions & { within?: number };
+
+/** The answer to a dry run that would read `texts`. `size` says in words how many there are. */
+export async function planOf(reader: Reader, texts: string[], size: string, options: CostOptions): Promise<Plan> {
+  const { step, tokens } = await estimateCost(reader, texts, await planEngine(reader.program, options));
+  const savings = options.within ? "--within and cached scores make" : "Cached scores make";
+  return {
+    format: RECORD_FORMAT,
+    kind: "plan",
+    summary: `${size}, about ${counted(Number(tokens.toPrecision(2)), "token")}. ${savings} it less.`,
+    steps: [step],
+    warnings: options.queue ? ["These figures are for this machine, not for the queue's workers."] : [],
+  };
+}
+
+/** What reading `texts` would take on this machine. */
+async function estimateCost(reader: Reader, texts: string[], engine: EnginePlan) {
   const every = Math.ceil(texts.length / SAMPLE_TEXTS);
   const sample = texts.filter((_, index) => index % every === 0);
-  const { ids } = await (await probe.openEncoder())(sample);
+  const { ids } = await (await reader.openEncoder())(sample);
   const tokens = Math.round((ids.flat().length * bytesOf(texts)) / bytesOf(sample));
   const step: PlanStep = {
-    label: probe.model.source.name,
+    label: reader.program.model.source.name,
     downloadBytes: engine.downloadBytes,
     memoryBytes: engine.memoryBytes,
     seconds: engine.tokensPerSecond && tokens / engine.tokensPerSecond,
@@ -32,22 +52,27 @@ export async function estimateCost(probe: Probe, units: readonly Unit[], engine:
  * States the cost of a large run, once: before its download or, if there is none, when the cache has said how much
  * is left to compute.
  */
-export function costAnnouncer(probe: Probe, options: RunOptions & { within?: number }) {
+export function costAnnouncer<Unit extends { bytes: number }>(
+  reader: Reader,
+  textsOf: (units: readonly Unit[]) => string[],
+  options: CostOptions,
+  shortcuts: string,
+) {
   // A queue's workers are other machines.
   let settled = options.queue !== undefined || !options.onProgress;
 
   async function announce(units: readonly Unit[], isLarge: (engine: EnginePlan) => boolean): Promise<void> {
     if (settled) return;
-    const engine = await planEngine(probe.program, options);
+    const engine = await planEngine(reader.program, options);
     settled = isLarge(engine);
     if (!settled) return;
-    const { downloadBytes, memoryBytes, seconds } = (await estimateCost(probe, units, engine)).step;
+    const { downloadBytes, memoryBytes, seconds } = (await estimateCost(reader, textsOf(units), engine)).step;
     const needs = [
       downloadBytes > 0 && `a download of ${formatBytes(downloadBytes)}`,
       `${formatBytes(memoryBytes!)} of memory`,
       seconds !== null && `${options.within ? "up to" : "roughly"} ${formatDuration(seconds)} of scoring`,
     ];
-    const advice = options.within ? "" : " --within 0.01 or --limit would shorten it.";
+    const advice = options.within ? "" : ` ${shortcuts} would shorten it.`;
     const message = `This run takes ${needs.filter(Boolean).join(", ")}.${(seconds ?? 0) > LONG_SECONDS ? advice : ""}`;
     options.onProgress?.({ type: "notice", message });
   }
@@ -59,16 +84,6 @@ export function costAnnouncer(probe: Probe, options: RunOptions & { within?: num
       announce(units, (engine) => engine.downloadBytes > (isLong(units, engine) ? 0 : LARGE_DOWNLOAD_BYTES)),
     beforeScoring: (units: readonly Unit[]) => announce(units, (engine) => isLong(units, engine)),
   };
-}
-
-/** All that the model would read, with each shared baseline once. */
-function textsOf(units: readonly Unit[]): string[] {
-  const baselines = new Map(
-    units.flatMap(({ subject, baseline, baselineHash, hash }) =>
-      subject.baseline === null ? [] : [[subject.sharesBaseline ? baselineHash : hash, baseline] as const],
-    ),
-  );
-  return [...baselines.values(), ...units.map((unit) => unit.translation)].flat().filter(Boolean);
 }
 
 const bytesOf = (texts: string[]) => texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);

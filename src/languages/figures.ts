@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { describeLanguage } from "../catalog/describe.js";
-import { badInput, listed, quoted } from "../formats/input.js";
+import { badInput, inspect, listed, quoted } from "../formats/input.js";
 import { isNumeric } from "../formats/table/numbers.js";
 import {
   cellsOf,
@@ -11,6 +11,7 @@ import {
   type Table,
   textColumn,
 } from "../formats/table/read.js";
+import { loadRun } from "../runs/load.js";
 
 /** A figure per language, by the file's own labels. NaN where a language is listed without one. */
 export interface Figures {
@@ -19,11 +20,15 @@ export interface Figures {
 }
 
 const LANGUAGE_COLUMNS = ["language", "lang", "code", "language code", "iso", "locale", "id"];
+/** Read as a table, a run's JSON has these among its columns. */
+const RECORD_FIELDS = ["format", "kind", "signature"];
 
-/** Reads a table with a column of languages and a column of numbers. */
+/** Reads a table with a column of languages and a column of numbers, or a saved accuracy run. */
 export async function readFigures(path: string, columnName?: string): Promise<Figures> {
+  if ((await inspect(path)).isDirectory()) return readAccuracies(path, columnName);
   const table = await readTable(path, [...LANGUAGE_COLUMNS, ...(columnName ? [columnName] : [])]);
   const { sheet, lines } = table;
+  if (RECORD_FIELDS.every((field) => sheet.header.includes(field))) return readAccuracies(path, columnName);
   const labelColumn = languageColumn(table);
   const column = columnName ? requireColumn(sheet, [columnName]) : figureColumn(table, labelColumn);
   if (isNumeric([sheet.header[column]!]) && describeLanguage(sheet.header[labelColumn]!).code !== null) {
@@ -39,6 +44,15 @@ export async function readFigures(path: string, columnName?: string): Promise<Fi
     if (label) values.set(label, figures[row]!);
   }
   return { name: `${sheet.header[column]} in ${basename(path)}`, values };
+}
+
+async function readAccuracies(path: string, columnName = "accuracy"): Promise<Figures> {
+  const { model, task, languages } = await loadRun(path, ["accuracy"]);
+  if (columnName !== "accuracy") throw badInput(path, `an accuracy run has no column ${quoted(columnName)}.`);
+  return {
+    name: `accuracy of ${model.name} on ${task.name}`,
+    values: new Map(languages.map(({ id, accuracy }) => [id, accuracy?.value ?? Number.NaN])),
+  };
 }
 
 /** The column with a usual name or, without one, the column that names the most languages. */

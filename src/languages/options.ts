@@ -22,7 +22,7 @@ export interface LanguageOptions extends RunOptions {
   components?: number;
   /** The corpus is not parallel, and only its geometry is measured. */
   monolingual?: boolean;
-  /** A table with a figure per language, to correlate with each score. */
+  /** A table with a figure per language, or a saved accuracy run, to correlate with each score. */
   against?: string;
   /** The column of `against` that holds the figure, where it has several. */
   againstColumn?: string;
@@ -43,8 +43,7 @@ const limits = z.object({
 });
 
 export function checkOptions(options: LanguageOptions): void {
-  const issue = limits.safeParse(options).error?.issues[0];
-  if (issue) refuse(`Invalid ${String(issue.path[0])}: ${issue.message.replace(/^[^:]*: /, "")}.`);
+  checkLimits(limits, options);
   if (options.against === undefined && (options.againstColumn ?? options.unlisted) !== undefined) {
     refuse("--against-column and --unlisted describe the file of --against, which is missing.");
   }
@@ -52,6 +51,11 @@ export function checkOptions(options: LanguageOptions): void {
   if (options.monolingual && (options.within ?? options.baseline) !== undefined) {
     refuse("--monolingual text has no baseline and no intervals, so --baseline and --within do not apply.");
   }
+}
+
+export function checkLimits(schema: z.ZodType, options: object): void {
+  const issue = schema.safeParse(options).error?.issues[0];
+  if (issue) refuse(`Invalid ${String(issue.path[0])}: ${issue.message.replace(/^[^:]*: /, "")}.`);
 }
 
 function refuse(message: string): never {

@@ -1,4 +1,3 @@
-import { planEngine } from "../engine/plan.js";
 import { prepareSetup } from "../jobs/prepare-setup.js";
 import { RECORD_FORMAT } from "../record/common.js";
 import type { LanguagesRecord } from "../record/languages.js";
@@ -6,7 +5,7 @@ import type { Plan } from "../record/plan.js";
 import { counted } from "../units.js";
 import { VERSION } from "../version.js";
 import { correlate } from "./against.js";
-import { costAnnouncer, estimateCost } from "./cost.js";
+import { costAnnouncer, planOf } from "./cost.js";
 import { readFigures } from "./figures.js";
 import { DEFAULT_COMPONENTS, geometryLayerIndex } from "./geometry.js";
 import { SEED } from "./groups.js";
@@ -16,7 +15,7 @@ import { openProbe } from "./probe.js";
 import { rankResults, summarisePairClasses } from "./ranking.js";
 import { scoreSubjects } from "./schedule.js";
 import { Scorer } from "./scorer.js";
-import { readSubjects } from "./subjects.js";
+import { readSubjects, textsOf } from "./subjects.js";
 import { summarise } from "./summarise.js";
 import { rankingWarnings } from "./warnings.js";
 
@@ -25,7 +24,7 @@ export async function rankLanguages(name: string, options: LanguageOptions = {})
   const started = performance.now();
   const { probe, corpus, subjects, figures } = await readInputs(name, options);
   const { model, layers } = probe;
-  const announcer = costAnnouncer(probe, options);
+  const announcer = costAnnouncer(probe, textsOf, options, "--within 0.01 or --limit");
   await announcer.beforeDownload(subjects.flatMap((subject) => subject.units));
   const setup = await prepareSetup(languagesHandler, { model: model.source, layers }, options);
   const settings: LanguagesRecord["settings"] = {
@@ -80,17 +79,9 @@ export async function rankLanguages(name: string, options: LanguageOptions = {})
 export async function planLanguages(name: string, options: LanguageOptions = {}): Promise<Plan> {
   const { probe, subjects } = await readInputs(name, options);
   const units = subjects.flatMap((subject) => subject.units);
-  const { step, tokens } = await estimateCost(probe, units, await planEngine(probe.program, options));
   const texts = units.reduce((sum, unit) => sum + unit.translation.filter(Boolean).length, 0);
   const size = `${counted(subjects.length, "language")}, ${counted(texts, options.monolingual ? "text" : "pair")}`;
-  const savings = options.within ? "--within and cached scores make" : "Cached scores make";
-  return {
-    format: RECORD_FORMAT,
-    kind: "plan",
-    summary: `${size}, about ${counted(Number(tokens.toPrecision(2)), "token")}. ${savings} it less.`,
-    steps: [step],
-    warnings: options.queue ? ["These figures are for this machine, not for the queue's workers."] : [],
-  };
+  return planOf(probe, textsOf(units), size, options);
 }
 
 /** Everything that can be wrong with the input shows here, before any weights are downloaded. */

@@ -103,3 +103,13 @@ function toSubject(
   subject.textHash = contentHash(subject.units.map(({ hash, positions }) => [hash, positions]));
   return subject;
 }
+
+/** All that the model would read, with each shared baseline once. */
+export function textsOf(units: readonly Unit[]): string[] {
+  const baselines = new Map(
+    units.flatMap(({ subject, baseline, baselineHash, hash }) =>
+      subject.baseline === null ? [] : [[subject.sharesBaseline ? baselineHash : hash, baseline] as const],
+    ),
+  );
+  return [...baselines.values(), ...units.map((unit) => unit.translation)].flat().filter(Boolean);
+}

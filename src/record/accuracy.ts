@@ -24,7 +24,7 @@ const accuracyResultSchema = z.object({
   tooLong: z.int(),
   /** The prompts' tokens, with the examples counted in each. */
   tokens: z.int(),
-  /** Names the language's examples. Runs in which it is equal can be compared on the questions that they share. */
+  /** Names the language's examples and all its questions, asked or not. Runs in which it is equal can be compared on the questions that they share. */
   textHash: z.string(),
   /** In the seeded order. `answers` and `picked` hold one letter per question; "-" was not answered. */
   perQuestion: z.object({ ids: z.array(z.string()), answers: z.string(), picked: z.string() }),

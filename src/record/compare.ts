@@ -53,6 +53,8 @@ export const compareRecordSchema = recordSchema("compare").extend({
       /** False where the score is not known to be comparable between the two models. */
       validated: z.boolean(),
       languages: z.array(changeSchema),
+      /** English's own accuracy, where accuracy runs of both models came with runs that measure against English. */
+      english: changeSchema.extend({ before: estimateSchema, after: estimateSchema }).nullable().default(null),
     }),
   ),
   /** The significant losses larger than the allowed drop. Null when no drop was given. */

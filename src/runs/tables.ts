@@ -57,13 +57,13 @@ const TABLES: { [Kind in RunKind]: Tables<RecordOf<Kind>> } = {
       ),
     "order-agreement.csv": ({ pairs }) => pairs.map((pair) => ({ ...pair, differences: pair.differences.join("; ") })),
     "changes.csv": ({ changes }) =>
-      changes.flatMap(({ languages, ...runs }) =>
-        languages.map(({ id, name, difference, ...test }) => ({
+      changes.flatMap(({ languages, english, ...runs }) =>
+        languages.concat(english ?? []).map(({ id, name, difference, p, paired, verdict }) => ({
           language: id,
           name,
           ...runs,
           ...interval("difference", difference),
-          ...test,
+          ...{ p, paired, verdict },
         })),
       ),
   },

@@ -1,17 +1,10 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
+import { logitsProgram } from "../../dist/engine/logits.js";
 import { runReference } from "../../dist/engine/reference.js";
 import { fixture } from "../support/paths.js";
-import {
-  DEVICE,
-  logitsProgram,
-  openTinyModel,
-  reconfigured,
-  runOnce,
-  TINY_MODELS,
-  worstError,
-} from "../support/tiny-models.js";
+import { DEVICE, openTinyModel, reconfigured, runOnce, TINY_MODELS, worstError } from "../support/tiny-models.js";
 
 function variantsOf(name) {
   const path = fixture(`models/${name}/expected/variants.json`);

@@ -1,10 +1,8 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { loadEngine } from "../../dist/engine/engine.js";
-import { lastTokens } from "../../dist/engine/layers/tokens.js";
 import { openModel } from "../../dist/engine/model.js";
 import { probeProgram } from "../../dist/engine/probe.js";
-import { blockSteps } from "../../dist/engine/program.js";
 import { readSafetensors } from "../../dist/formats/safetensors.js";
 import { readValues } from "../../dist/formats/tensor-values.js";
 import { fixture } from "./paths.js";
@@ -37,11 +35,6 @@ export async function openTinyModel(name, folder = fixture(`models/${name}`), va
     .map((tensor) => tensor && ids.map((_, row) => readValues(tensor, [row])));
   const layers = Array.from({ length: model.blocks }, (_, index) => index + 1);
   return { model, program: probeProgram(model, layers), texts, ids, expected, logits, logitTokens };
-}
-
-export function logitsProgram(model, tokens) {
-  const head = (graph, { x }) => ({ output: model.logits(graph, x, tokens) });
-  return { model, name: "logits", steps: [...blockSteps(model, model.blocks, lastTokens), head] };
 }
 
 export async function runOnce(program, target, sequences, seat = SEAT) {

@@ -1,6 +1,6 @@
 import type { CompareRecord } from "../../record/compare.js";
 import { counted } from "../../units.js";
-import { hundredths, labelled, lastPart } from "../format.js";
+import { finePercent, hundredths, labelled, lastPart } from "../format.js";
 import { Name, Names } from "../parts/names.js";
 
 /** Drops the owners from the runs' labels, as long as that keeps them apart. */
@@ -53,7 +53,7 @@ export function compareFindings(record: CompareRecord) {
   const short = shortLabels(record);
   const moves = changes
     .filter(({ validated }) => validated)
-    .map(({ run, base, languages }) => {
+    .map(({ run, base, languages, english }) => {
       const having = (verdict: string) => labelled(languages).filter((language) => language.verdict === verdict);
       const [losses, gains] = [having("loss"), having("gain").reverse()];
       const where = (some: typeof gains) => (some.length > 0 ? <Names of={some} /> : "no language");
@@ -61,6 +61,8 @@ export function compareFindings(record: CompareRecord) {
         <>
           <Name>{short(run)}</Name> is significantly ahead of <Name>{short(base)}</Name> in {where(gains)}, and behind
           it in {where(losses)}.
+          {english &&
+            ` Its accuracy in English went from ${finePercent(english.before.value)} to ${finePercent(english.after.value)} (${english.verdict}).`}
         </>
       );
     });

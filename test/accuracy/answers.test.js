@@ -1,0 +1,48 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { measureAccuracy } from "../../dist/index.js";
+import { findAlphabet } from "../../dist/languages/accuracy/letters.js";
+import { ask, example } from "../../dist/languages/accuracy/prompt.js";
+import { fixture } from "../support/paths.js";
+import { scratch } from "../support/scratch.js";
+import { DEVICE } from "../support/tiny-models.js";
+
+/** From transformers, one whole prompt at a time, by test/oracles/accuracy_answers.py. */
+const EXPECTED = JSON.parse(readFileSync(fixture("accuracy/expected.json"), "utf8"));
+
+async function assertAnswers(model, { picked, tokens }) {
+  const options = { task: fixture("accuracy/m_arc"), device: DEVICE, precision: "float32" };
+  const { languages, timing } = await measureAccuracy(model, options);
+  assert.deepEqual(Object.fromEntries(languages.map(({ id, perQuestion }) => [id, perQuestion.picked])), picked);
+  assert.equal(timing.tokens, tokens);
+}
+
+for (const [name, expected] of Object.entries(EXPECTED.models)) {
+  test(`${name} picks the letters that transformers picks`, () => assertAnswers(fixture(`models/${name}`), expected));
+}
+
+for (const [name, expected] of Object.entries(EXPECTED.tokenizers)) {
+  test(`so does a model with a ${name} tokenizer`, () => {
+    const own = (file) => [file, readFileSync(join(fixture("models/llama"), file))];
+    const files = Object.fromEntries(["config.json", "model.safetensors"].map(own));
+    return assertAnswers(
+      scratch({ ...files, "tokenizer.json": readFileSync(fixture(`accuracy/${name}.json`)) }),
+      expected,
+    );
+  });
+}
+
+test("the prompt is the paper's", () => {
+  const question = { passage: "", text: "Wer?", options: ["ich", "du", "er", "sie"], answer: 2 };
+  assert.equal(
+    example(question) + ask({ ...question, passage: "Er kam." }),
+    "Question: Wer? A: ich B: du C: er D: sie\nAnswer:C\n\nPassage: Er kam.\nQuestion: Wer? A: ich B: du C: er D: sie\nAnswer:",
+  );
+});
+
+test("a tokenizer that does not know the letters is refused", async () => {
+  const encode = async (texts) => ({ ids: texts.map(() => [1, 0, 0]) });
+  await assert.rejects(findAlphabet("m", encode), { code: "unsupported-model", message: /cannot tell the letters/ });
+});
