@@ -1,10 +1,9 @@
-import { setImmediate } from "node:timers/promises";
 import { dotProducts } from "../engine/products.js";
 import type { Geometry } from "../record/languages.js";
 import { boxOf } from "../stats/box.js";
 import { mean } from "../stats/descriptive.js";
 import { topEigenpairs } from "../stats/eigen.js";
-import { centred } from "../stats/gram.js";
+import { dot } from "../stats/gram.js";
 import { type Embedded, gather, rowLengths, type Shape, VIEW } from "./states.js";
 
 export const DEFAULT_COMPONENTS = 10;
@@ -12,7 +11,8 @@ export const DEFAULT_COMPONENTS = 10;
 export const MAX_GEOMETRY_TEXTS = 2000;
 const MAX_POINTS = 100;
 const FIXED_POINT = 2 ** 15 - 1;
-const ROWS_AT_A_TIME = 125;
+/** Texts that are transposed together, so that writes fill whole cache lines. */
+const TILE = 16;
 
 /** Geometry looks at the middle one of the probed layers. */
 export const geometryLayerIndex = (layers: number): number => Math.floor(layers / 2);
@@ -38,12 +38,16 @@ export async function measureGeometry(
   const size = vectors.length / width;
   if (size <= components || width < components) return null;
 
-  // The centred products have the covariance matrix's eigenvalues, and their eigenvectors are the coordinates.
-  const products = centred({ size, values: await symmetricProducts(vectors, size, width) });
+  const columns = centreAndTranspose(vectors, size, width);
   const scale = FIXED_POINT ** 2;
-  const totalVariance = mean(Array.from({ length: size }, (_, i) => products[i * size + i]!)) / scale;
+  const totalVariance = dot(vectors, 0, vectors, 0, vectors.length) / scale / size;
   if (totalVariance < 1e-6) return null;
-  const pairs = await topEigenpairs(products, size, components);
+  // The products between the texts have the covariance matrix's eigenvalues, and their eigenvectors are the coordinates.
+  const multiply = async (weights: Float64Array) => {
+    const direction = await dotProducts(new Float32Array(weights), columns, size);
+    return new Float64Array(await dotProducts(direction, vectors, width));
+  };
+  const pairs = await topEigenpairs(multiply, size, components);
   const [first, second] = pairs.slice(0, 2).map(({ value, vector }) => {
     // An eigenvector's sign is arbitrary, so the longer tail is put on the positive side.
     const sign = vector.reduce((sum, entry) => sum + entry ** 3, 0) < 0 ? -1 : 1;
@@ -77,20 +81,17 @@ function unpack(groups: readonly Int16Array[], width: number): Float32Array {
   return vectors.subarray(0, MAX_GEOMETRY_TEXTS * width);
 }
 
-/** Half of the products, mirrored. Working in bands lets this thread hand out work to the model in between. */
-async function symmetricProducts(vectors: Float32Array, size: number, width: number): Promise<Float32Array> {
-  const products = new Float32Array(size * size);
-  for (let start = 0; start < size; start += ROWS_AT_A_TIME) {
-    const end = Math.min(size, start + ROWS_AT_A_TIME);
-    const band = await dotProducts(
-      vectors.subarray(0, end * width),
-      vectors.subarray(start * width, end * width),
-      width,
-    );
-    for (let i = 0, at = 0; i < end; i++) {
-      for (let j = start; j < end; j++) products[i * size + j] = products[j * size + i] = band[at++]!;
+/** Takes the mean from `vectors` in place, and returns them with a row per dimension. */
+function centreAndTranspose(vectors: Float32Array, size: number, width: number): Float32Array {
+  const sums = new Float64Array(width);
+  for (let text = 0; text < size; text++) for (let i = 0; i < width; i++) sums[i]! += vectors[text * width + i]!;
+  const columns = new Float32Array(vectors.length);
+  for (let first = 0; first < size; first += TILE) {
+    const end = Math.min(size, first + TILE);
+    for (let i = 0; i < width; i++) {
+      const centre = sums[i]! / size;
+      for (let text = first; text < end; text++) columns[i * size + text] = vectors[text * width + i]! -= centre;
     }
-    await setImmediate();
   }
-  return products;
+  return columns;
 }

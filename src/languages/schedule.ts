@@ -6,10 +6,7 @@ import type { Scorer } from "./scorer.js";
 import type { Subject, Unit } from "./subjects.js";
 import { Track } from "./track.js";
 
-/**
- * Languages go through their groups this many at a time: enough to share each baseline widely, and few enough that
- * the geometry of finished languages is worked out while the model scores the next ones.
- */
+/** How many languages go through their groups side by side, where they cannot go one after another. */
 const WAVE = 16;
 
 export interface Outcome {
@@ -67,7 +64,11 @@ async function computeMissing(
 ): Promise<void> {
   const open = [...tracks.values()].filter((track) => !track.finished);
   if (open.length === 0) return;
-  const units = orderUnits(open);
+  // One language after another lets the geometry of each be worked out while the model scores the next.
+  const rereadsBaselines = open.some(
+    ({ subject }) => subject.sharesBaseline && subject.units.length > scorer.baselinesHeld,
+  );
+  const units = orderUnits(open, oneGroupAtATime || rereadsBaselines ? WAVE : 1);
   await hooks.beforeScoring(units);
 
   let done = 0;
@@ -96,9 +97,9 @@ async function computeMissing(
 }
 
 /** Wave by wave, group by group, and the longest first, so that the workers end together on short units. */
-function orderUnits(tracks: readonly Track[]): Unit[] {
+function orderUnits(tracks: readonly Track[], wave: number): Unit[] {
   const longestFirst = tracks.toSorted((a, b) => b.bytesLeft - a.bytesLeft);
-  const waves = Math.ceil(tracks.length / WAVE);
+  const waves = Math.ceil(tracks.length / wave);
   return longestFirst
     .flatMap((track, place) =>
       track.missing.map((unit) => ({ unit, wave: Math.floor((place * waves) / tracks.length) })),

@@ -6,24 +6,33 @@ import { contentHash } from "../store/content-hash.js";
 import { ScoreCache } from "../store/score-cache.js";
 import { embedBaseline, inSharedMemory } from "./baselines.js";
 import { MAX_GEOMETRY_TEXTS, measureGeometry } from "./geometry.js";
+import { GROUP_SIZE } from "./groups.js";
 import { type GroupResult, languagesHandler, type ScoredGroup } from "./handler.js";
-import type { Embedded, Shape } from "./states.js";
+import { type Embedded, type Shape, VIEWS } from "./states.js";
 import type { Unit } from "./subjects.js";
+
+/** Enough for 2,000 pairs of a 7B model. */
+const MAX_BASELINES = 20;
+const MAX_BASELINE_BYTES = 500e6;
 
 /** Computes units and geometry for one model, and keeps them in the score cache. */
 export class Scorer {
   readonly runner;
   /** How many tokens went through the model. */
   tokens = 0;
+  /** How many groups' baselines stay in memory. Others are read from the cache again. */
+  readonly baselinesHeld: number;
   readonly #cache: ScoreCache;
   readonly #shape: Shape;
-  /** Units come in the order of their baselines, so only the latest is held. */
-  #latest: { hash: string; baseline: Promise<Baseline> } | undefined;
+  /** By the hash of their texts, oldest first. */
+  readonly #baselines = new Map<string, Promise<Baseline>>();
 
   constructor(setup: LanguageSetup, shape: Shape, options: RunOptions) {
     this.runner = openRunner(languagesHandler, setup, options);
     this.#cache = new ScoreCache(setup.model.name, options);
     this.#shape = shape;
+    const bytes = GROUP_SIZE * shape.layers * VIEWS * shape.width * Float32Array.BYTES_PER_ELEMENT;
+    this.baselinesHeld = Math.min(MAX_BASELINES, Math.ceil(MAX_BASELINE_BYTES / bytes));
   }
 
   cached(units: readonly Unit[]): Promise<(GroupResult | undefined)[]> {
@@ -71,10 +80,10 @@ export class Scorer {
   }
 
   #baseline(unit: Unit): Promise<Baseline> {
-    if (this.#latest?.hash !== unit.baselineHash) {
-      this.#latest = { hash: unit.baselineHash, baseline: this.#loadBaseline(unit).then(inSharedMemory) };
-    }
-    return this.#latest.baseline;
+    const held = this.#baselines;
+    if (!held.has(unit.baselineHash)) held.set(unit.baselineHash, this.#loadBaseline(unit).then(inSharedMemory));
+    if (held.size > this.baselinesHeld) held.delete(held.keys().next().value!);
+    return held.get(unit.baselineHash)!;
   }
 
   async #loadBaseline(unit: Unit): Promise<Baseline> {

@@ -4,7 +4,7 @@ import { dot } from "../stats/gram.js";
 
 /** The ways in which the engine pools a text's states, in the order of its output. */
 export const VIEW = { last: 0, unitMean: 1, weighted: 2 } as const;
-const VIEWS = Object.keys(VIEW).length;
+export const VIEWS = Object.keys(VIEW).length;
 
 /** What the model made of some texts. An empty text has no tokens and no states. */
 export interface Embedded {

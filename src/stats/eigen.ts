@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { dot } from "./gram.js";
 import { shuffled } from "./random.js";
 
@@ -10,13 +9,16 @@ export interface Eigenpair {
 /** A residual this small against the largest eigenvalue leaves an error near its square. */
 const TOLERANCE = 1e-5;
 const STEPS_BETWEEN_CHECKS = 10;
-const LARGE = 500;
 
 /**
  * The `count` largest eigenpairs of a positive semi-definite matrix, by Lanczos' method with full
- * reorthogonalisation. It costs a few dozen products with a vector, where a full decomposition is cubic.
+ * reorthogonalisation. It needs only a few dozen products of the matrix with a vector.
  */
-export async function topEigenpairs(matrix: Float64Array, size: number, count: number): Promise<Eigenpair[]> {
+export async function topEigenpairs(
+  multiply: (vector: Float64Array) => Promise<Float64Array>,
+  size: number,
+  count: number,
+): Promise<Eigenpair[]> {
   const { EigenvalueDecomposition, Matrix } = await import("ml-matrix");
   const basis: Float64Array[] = [];
   const diagonal: number[] = [];
@@ -27,14 +29,13 @@ export async function topEigenpairs(matrix: Float64Array, size: number, count: n
     while (basis.length < Math.min(checkAt, size)) {
       const current = next;
       basis.push(current);
-      next = current.map((_, row) => dot(matrix, row * size, current, 0, size));
+      next = await multiply(current);
       diagonal.push(dot(next, 0, current, 0, size));
       const length = orthonormalise(next, basis);
       // The basis spans an invariant subspace, so the search goes on outside it.
       const exhausted = !(length > 1e-12 * Math.abs(diagonal[0]!));
       if (exhausted) next = freshDirection(size, basis);
       offDiagonal.push(exhausted ? 0 : length);
-      if (size > LARGE) await setImmediate();
     }
 
     const steps = basis.length;

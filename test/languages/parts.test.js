@@ -75,7 +75,11 @@ test("Lanczos finds what ml-matrix's full decomposition does, for flat and for l
     const vectors = Matrix.from1DArray(120, rank, Array.from({ length: 120 * rank }, normals(rank)));
     const products = vectors.mmul(vectors.transpose());
     const expected = new EigenvalueDecomposition(products).realEigenvalues.sort((a, b) => b - a).slice(0, 10);
-    const found = await topEigenpairs(Float64Array.from(products.to1DArray()), 120, 10);
+    const found = await topEigenpairs(
+      async (vector) => Float64Array.from(products.mmul(Matrix.columnVector(vector)).to1DArray()),
+      120,
+      10,
+    );
     assertClose(
       found.map(({ value }) => value),
       expected,

@@ -1,0 +1,77 @@
+// These take minutes, so they use the ordinary cache and continue after an interruption.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { loadEngine } from "../../dist/engine/engine.js";
+import { rankLanguages } from "../../dist/index.js";
+import { estimate } from "../../dist/languages/estimates.js";
+import { openProbe } from "../../dist/languages/probe.js";
+import { Track } from "../../dist/languages/track.js";
+import { shuffled } from "../../dist/stats/random.js";
+import { coverage } from "../support/coverage.js";
+import { NTREX, ntrex, SMOL, XLMR } from "../support/ntrex.js";
+import { shared } from "../support/paths.js";
+import { SEAT } from "../support/tiny-models.js";
+
+test("XLM-R's alignment follows the size of its training corpora", async (t) => {
+  const against = shared("data/published/cc-100/sizes.csv");
+  const record = await rankLanguages(XLMR, { corpus: NTREX, limit: 100, against, unlisted: 0 });
+  const { correlations, points } = record.against;
+  for (const { score, spearman } of correlations) t.diagnostic(`${score}: ${JSON.stringify(spearman)}`);
+  const labels = Object.fromEntries(points.map(({ id, label }) => [id, label]));
+  assert.deepEqual(
+    ["arb", "nob", "kmr", "prs", "zho-CN", "wol", "eng-GB"].map((id) => labels[id]),
+    ["ar", "no", "ku", "fa", "zh-Hans", null, undefined],
+  );
+  assert.ok(correlations.find(({ score }) => score === "alignment").spearman.value >= 0.83);
+});
+
+/** The estimate at which `within` stops when the pairs come in another order, and how many it takes. */
+function stopEarly(values, seed, within) {
+  const order = shuffled(values, seed);
+  const groups = Array.from({ length: 20 }, (_, index) => order.slice(100 * index, 100 * (index + 1)));
+  const known = groups.map((pseudoValues) => ({ scores: { pseudoValues } }));
+  const used = groups.slice(0, new Track({ units: groups }, known, { by: "alignment", within }).results.length).flat();
+  return { ...estimate(Float64Array.from(used)), pairs: used.length };
+}
+
+test("--within 0.01 needs at most 40% of the tokens, and its intervals hold the whole corpus's value", async (t) => {
+  const options = { corpus: NTREX, languages: ["deu", "zho-CN", "som"] };
+  const whole = await rankLanguages(SMOL, options);
+  const early = await rankLanguages(SMOL, { ...options, within: 0.01 });
+  const tokens = ({ languages }) =>
+    languages.reduce((sum, { tokens }) => sum + tokens, Math.max(...languages.map((l) => l.tokens / l.tokenRatio)));
+  t.diagnostic(`${tokens(early) / tokens(whole)} of the tokens; ${early.languages.map((l) => `${l.id} ${l.pairs}`)}`);
+  assert.ok(tokens(early) <= 0.4 * tokens(whole));
+
+  for (const { id, alignment, perPair } of whole.languages) {
+    const values = perPair.alignment.map((value) => value ?? Number.NaN);
+    const stops = Array.from({ length: 2000 }, (_, seed) => stopEarly(values, seed, 0.01));
+    const covered = stops.filter(({ low, high }) => low <= alignment.value && alignment.value <= high).length / 2000;
+    t.diagnostic(`${id}: covered ${covered}, mean pairs ${stops.reduce((sum, { pairs }) => sum + pairs, 0) / 2000}`);
+    assert.ok(covered >= 0.94);
+  }
+});
+
+test("the jackknife's interval covers alignment in samples of real sentences", async (t) => {
+  const { program, shape, openEncoder } = await openProbe(SMOL);
+  const encode = await openEncoder();
+  const engine = await loadEngine(program, { device: "cpu", precision: "int8" }, SEAT);
+  const pools = [];
+  for (const id of ["eng", "deu"]) {
+    const { ids } = await encode(ntrex(id).filter((_, row) => row % 4 === 0));
+    pools.push({ tokens: ids.map(({ length }) => length), states: await engine.run(ids) });
+  }
+  await engine.release();
+
+  for (const size of [6, 20, 49]) {
+    const found = await coverage(1000, shape, (trial) => {
+      const rows = shuffled(pools[0].tokens.keys(), trial).slice(0, size);
+      return pools.map(({ tokens, states }) => ({
+        tokens: rows.map((row) => tokens[row]),
+        states: rows.map((row) => states[row]),
+      }));
+    });
+    t.diagnostic(`${size} pairs: ${JSON.stringify(found)}`);
+    assert.ok(found.jackknife >= 0.93);
+  }
+});
