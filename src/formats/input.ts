@@ -37,9 +37,6 @@ export function unreadable(path: string, error: unknown, kind = "file"): Lingran
   const { code, message } = error as NodeJS.ErrnoException;
   if (code === "ENOENT" || code === "ENOTDIR")
     return new LingrankError("not-found", `There is no file or folder ${path}.`);
-  if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
-    return badInput(path, 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").', error);
-  }
   return badInput(path, `cannot read this ${kind} (${message}).`, error);
 }
 

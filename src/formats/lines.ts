@@ -11,15 +11,28 @@ export async function* streamText(path: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {
     for await (const bytes of createReadStream(path)) {
+      // Such as UTF-16 without its mark, or a file that is no text at all.
+      if (!decoder && encodingOf(bytes) === "utf-8" && bytes.subarray(0, 16).includes(0)) throw notUtf8(path);
       decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
-      const text = decoder.decode(bytes, { stream: true });
-      if (text.includes("\0")) throw badInput(path, "this is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.");
-      yield text;
+      yield decoder.decode(bytes, { stream: true });
     }
     decoder?.decode();
   } catch (error) {
-    throw unreadable(path, error);
+    if ((error as NodeJS.ErrnoException).code !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw unreadable(path, error);
+    throw notUtf8(`${path}, line ${await firstInvalidLine(path)}`);
   }
+}
+
+const notUtf8 = (place: string) => badInput(place, 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").');
+
+async function firstInvalidLine(path: string): Promise<number> {
+  let count = 0;
+  for await (const lines of splitLines(path, createReadStream(path, "utf8"))) {
+    const index = lines.findIndex((line) => line.includes("\uFFFD"));
+    if (index >= 0) return count + index + 1;
+    count += lines.length;
+  }
+  return count;
 }
 
 const withoutReturn = (line: string): string => (line.endsWith("\r") ? line.replace(/\r\r?$/, "") : line);

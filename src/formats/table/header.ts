@@ -12,6 +12,7 @@ export async function* underHeader(
   expected: readonly string[],
 ): AsyncGenerator<Block> {
   let sheet: Sheet | undefined;
+  let padded = false;
   let sample: Rows = { rows: [], lines: [] };
   const start = (): Block => {
     const index = headerIndex(sample.rows, expected);
@@ -19,10 +20,12 @@ export async function* underHeader(
     header.length = header.findLastIndex(Boolean) + 1;
     if (header.length > LIMITS.columns) throw overLimit(grid.place, "the header", LIMITS.columns, "columns");
     sheet = { ...grid, header };
-    return fit(sheet, { rows: sample.rows.slice(index + 1), lines: sample.lines.slice(index + 1) });
+    // "a, b, c": where the header is padded, the padding is no part of the texts.
+    padded = header.length > 1 && sample.rows[index]!.slice(1, header.length).every((cell) => /^ /.test(String(cell)));
+    return fit(sheet, { rows: sample.rows.slice(index + 1), lines: sample.lines.slice(index + 1) }, padded);
   };
   for await (const batch of batches) {
-    if (sheet) yield fit(sheet, batch);
+    if (sheet) yield fit(sheet, batch, padded);
     else {
       const filled = keep(batch, (row) => !row.every(isBlank));
       sample = { rows: sample.rows.concat(filled.rows), lines: sample.lines.concat(filled.lines) };
@@ -42,8 +45,9 @@ function headerIndex(rows: Cell[][], expected: readonly string[]): number {
     (cells) => new Set(cells.map((cell) => foldName(String(cell))).filter((name) => names.has(name))).size,
   );
   const most = Math.max(...hits);
-  // One expected name is no evidence: "Source" may be a title's label or a cell's text.
-  return most >= 2 ? hits.indexOf(most) : wide.indexOf(true);
+  const best = hits.indexOf(most);
+  // One expected name in a short row may be a title's label, as in "Source: ...".
+  return most >= 2 || (most === 1 && sample[best]!.length === widest) ? best : wide.indexOf(true);
 }
 
 function keep({ rows, lines }: Rows, wanted: (row: Cell[], line: number) => boolean): Rows {
@@ -56,13 +60,14 @@ function keep({ rows, lines }: Rows, wanted: (row: Cell[], line: number) => bool
   return kept;
 }
 
-function fit(sheet: Sheet, batch: Rows): Block {
+function fit(sheet: Sheet, batch: Rows, padded: boolean): Block {
   const { header } = sheet;
   // Files joined with `cat` repeat their header, byte-order mark and all (which trim removes).
   const repeatsHeader = (row: Cell[]) => header.every((name, index) => String(row[index]).trim() === name);
   const rows = keep(batch, (row, line) => {
     if (row.every(isBlank) || (header.length > 2 && repeatsHeader(row))) return false;
     if (row.length !== header.length) fitWidth(sheet, row, line);
+    if (padded) for (const [index, cell] of row.entries()) row[index] = String(cell).trim();
     return true;
   });
   return { sheet, ...rows };

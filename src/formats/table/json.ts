@@ -40,6 +40,7 @@ export async function* streamJsonLines(path: string): AsyncGenerator<{ values: u
     for (const text of texts) {
       line++;
       if (!text.trim()) continue;
+      if (!text.trimStart().startsWith("{")) throw badInput(here(), "expected one JSON object on each line.");
       values.push(parseJson(text, here));
       lines.push(line);
     }

@@ -2,7 +2,7 @@ import { badInput, quoted } from "../input.js";
 import type { Cell, Sheet } from "./sheet.js";
 
 const MISSING = /^(|nan|na|n\/a|#n\/a|<na>|none|null|[-–—])$/i;
-const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const DECIMAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 
 /** With its thousands separators, for each decimal mark. */
 const GROUPED = { ".": /^[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$/, ",": /^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$/ };

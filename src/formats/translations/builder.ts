@@ -2,6 +2,7 @@ import { selectLanguages } from "../../catalog/find.js";
 import { badInput, LIMITS, listed, overLimit, quoted } from "../input.js";
 import { detached, type Entry, LanguageBuilder } from "./language-builder.js";
 import { chooseMetrics, type MetricSource, metricIds } from "./metric-names.js";
+import { checkSpellings, lookAlikes } from "./spellings.js";
 import type { LanguageTable, TranslationInputOptions, TranslationTable } from "./table.js";
 
 /** Takes entries in any order, from any reader, and lays them out as one grid per language. */
@@ -67,6 +68,11 @@ export class TableBuilder {
       if (builder.cells > 0) languages.push(builder.finish());
     }
     if (languages.length === 0) throw badInput(this.input, "every translation is empty.");
+    for (const table of languages) checkSpellings(this.input, table);
+    const solutions = new Set(languages.flatMap((table) => table.solutions));
+    for (const names of [...lookAlikes(languages.map(({ id }) => id)), ...lookAlikes([...solutions])]) {
+      this.warn(`${listed(names)} are kept apart. If they are the same, spell them alike.`);
+    }
     closeRowGaps(languages, this.rows);
     const scored = [...this.importedAs].filter(([id]) => languages.some(({ scores }) => scores.has(id)));
     const importedAs = new Map(scored.map(([id, names]) => [id, [...names].join(", ")]));
