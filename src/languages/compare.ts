@@ -10,7 +10,7 @@ import { listed } from "../units.js";
 import { VERSION } from "../version.js";
 import { englishChanges } from "./accuracy/english.js";
 import { findWinners, measureChanges } from "./changes.js";
-import { accuracyContenders, type Contender, contenderOf, type Row } from "./contender.js";
+import { accuracyContenders, type Contender, contenderOf, isRelated, type Row } from "./contender.js";
 import { commonSublistRatio, randomSublistRatio } from "./sublist.js";
 
 export interface CompareOptions {
@@ -47,7 +47,7 @@ export function compareRuns(
   const changes = runs.slice(1).map((run, index) => ({
     base: runs[0]!.label,
     run: run.label,
-    validated: run.lineage === runs[0]!.lineage,
+    validated: isRelated(runs, rows, index + 1),
     languages: measureChanges(rows, index + 1),
     english: english[index] ?? null,
   }));
@@ -149,7 +149,7 @@ function comparisonWarnings(runs: Contender[], rows: Row[], pairs: RunPair[], sc
     const absent = rows.flatMap(({ id, entries }) => (entries[index] ? [] : id));
     if (absent.length > 0) warnings.push(`${label} has no ${score} for ${listed(absent)}.`);
   }
-  if (runs.some((run) => run.lineage !== runs[0]!.lineage)) {
+  if (runs.some((_, index) => !isRelated(runs, rows, index))) {
     warnings.push(
       `Differences in ${score} between unrelated models are unvalidated: it orders the languages of one model. ` +
         "To choose a model for a language, compare accuracy runs.",

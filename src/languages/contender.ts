@@ -10,6 +10,8 @@ import { type Sample, sampleOf } from "./estimates.js";
 export interface Entry extends Pick<LanguageResult, "id" | "name" | "resource" | "textHash"> {
   score: Estimate;
   sample: Sample;
+  /** How the model's tokenizer cut the texts, where that bears on the score's scale. */
+  tokenRatio?: number | null;
 }
 
 /** What a comparison needs of a run, whatever its kind. */
@@ -32,19 +34,29 @@ export interface Row extends Pick<Entry, "id" | "name" | "resource"> {
   entries: (Entry | null)[];
 }
 
+/** Whether run `index` may be the first run's model or its fine-tune. Those have one shape and one tokenizer. */
+export function isRelated(runs: readonly Contender[], rows: readonly Row[], index: number): boolean {
+  const cutOtherwise = ({ entries: { 0: a, [index]: b } }: Row) =>
+    a &&
+    b &&
+    a.textHash === b.textHash &&
+    a.sample.values.length === b.sample.values.length &&
+    a.tokenRatio !== b.tokenRatio;
+  return runs[index]!.lineage === runs[0]!.lineage && !rows.some(cutOtherwise);
+}
+
 export function contenderOf(record: LanguagesRecord, label: string, by: RankingScore): Contender {
   const { model, settings, corpus, languages, signature } = record;
   if (corpus.design === "monolingual") {
     throw new LingrankError("bad-input", `${label} was run on text that is not parallel, so it has no ${by}.`);
   }
-  const entries = languages.flatMap(({ id, name, resource, textHash, perPair, [by]: score }) =>
-    score ? { id, name, resource, textHash, score, sample: sampleOf(perPair[by]) } : [],
+  const entries = languages.flatMap(({ id, name, resource, textHash, tokenRatio, perPair, [by]: score }) =>
+    score ? { id, name, resource, textHash, tokenRatio, score, sample: sampleOf(perPair[by]) } : [],
   );
   return {
     label,
     model: model.name,
     signature,
-    // A record cannot show descent. A fine-tune does keep its base's shape.
     lineage: `${model.family} ${model.blocks} ${model.width}`,
     task: { layers: settings.layers.join(",") },
     settings: {

@@ -16,10 +16,13 @@ const isBlank = (text: string): boolean => text.trim() === "";
 
 /** Shuffles the pairs, takes a prefix of `limit` and cuts it into groups. */
 export function cutGroups({ baseline, translation }: SentencePairs, limit = Number.POSITIVE_INFINITY) {
-  const order = shuffled(baseline.keys(), SEED);
-  const hasBaseline = (position: number) => !isBlank(baseline[order[position]!]!);
+  // The order depends on the baseline alone, so aligned languages share it.
+  const order = shuffled(
+    [...baseline.keys()].filter((row) => !isBlank(baseline[row]!)),
+    SEED,
+  );
   const hasTranslation = (position: number) => !isBlank(translation[order[position]!]!);
-  const shared = [...order.keys()].filter(hasBaseline);
+  const shared = [...order.keys()];
 
   // A language with a few gaps keeps the groups of the others, and so shares their baseline's vectors.
   let cuts = cut(shared.slice(0, limit));
@@ -30,7 +33,7 @@ export function cutGroups({ baseline, translation }: SentencePairs, limit = Numb
     baseline: positions.map((position) => baseline[order[position]!]!),
     translation: positions.map((position) => (hasTranslation(position) ? translation[order[position]!]! : "")),
   }));
-  return { groups, regrouped, dropped: order.length - shared.filter(hasTranslation).length };
+  return { groups, regrouped, dropped: baseline.length - shared.filter(hasTranslation).length };
 }
 
 /** A remainder under half a group joins the last group. */

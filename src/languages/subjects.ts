@@ -72,6 +72,9 @@ async function openLanguages(options: LanguageOptions) {
   });
 }
 
+/** One buffer is much quicker to hash than a hundred strings. */
+const utf8 = (texts: string[]) => Buffer.from(JSON.stringify(texts));
+
 function toSubject(
   { id, baseline, sharesBaseline }: Pick<Subject, "id" | "baseline" | "sharesBaseline">,
   pairs: SentencePairs,
@@ -88,16 +91,16 @@ function toSubject(
   };
   const parallel = baseline !== null;
   subject.units = groups.map((group, index) => {
-    const baselineHash = parallel ? contentHash(group.baseline) : "";
-    const texts = parallel && !subject.sharesBaseline ? [...group.baseline, ...group.translation] : group.translation;
+    const baselineHash = parallel ? contentHash(utf8(group.baseline)) : "";
+    const own = utf8(group.translation);
     return {
       ...group,
       subject,
       index,
       baselineHash,
-      hash: contentHash([baselineHash, group.translation]),
+      hash: contentHash([baselineHash, own]),
       identical: group.translation.map((text, row) => parallel && text.trim() === group.baseline[row]!.trim()),
-      bytes: texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0),
+      bytes: own.length + (parallel && !subject.sharesBaseline ? utf8(group.baseline).length : 0),
     };
   });
   subject.textHash = contentHash(subject.units.map(({ hash, positions }) => [hash, positions]));

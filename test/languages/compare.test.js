@@ -75,6 +75,11 @@ test("other spellings join, other texts are unpaired, and differing settings and
   assert.match(warnings.at(-1), /unrelated models are unvalidated/);
 });
 
+test("a model of the same shape with another tokenizer is unrelated", () => {
+  const other = { ...tuned, languages: tuned.languages.map((language) => ({ ...language, tokenRatio: 1.2 })) };
+  assert.equal(compareRuns([base, other]).changes[0].validated, false);
+});
+
 test("ranks span the languages that a paired test cannot tell apart", () => {
   const { languages } = madeUpRun("m", { deu: scores(0.5), fra: scores(0.495, 1), tha: scores(0.45, -1) });
   assert.deepEqual(
