@@ -16,6 +16,7 @@ export type { ScoreRecord } from "./record/score.js";
 export type { ThresholdsRecord } from "./record/thresholds.js";
 export type { TranslationsRecord } from "./record/translations.js";
 export type { GatedLanguage } from "./record/translations-language.js";
+export type { VerifyRecord } from "./record/verify.js";
 export { renderReport } from "./report/render.js";
 export type { RunOptions } from "./run-options.js";
 export { loadRun } from "./runs/load.js";
@@ -25,4 +26,5 @@ export { type CalibrateOptions, calibrate, planCalibration } from "./translation
 export type { PairOptions } from "./translations/choose-pairs.js";
 export { planTranslations, rankTranslations, type TranslationsOptions } from "./translations/rank-translations.js";
 export { planScore, type ScoreOptions, scoreTranslations } from "./translations/score-translations.js";
+export { planVerification, verifyMetrics } from "./translations/verify.js";
 export { VERSION } from "./version.js";

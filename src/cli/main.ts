@@ -21,6 +21,7 @@ const COMMANDS: Record<string, Entry> = {
   calibrate: { usage: "<input>", summary: "derive minimum agreements once and freeze them", load: () => import("./calibrate.js") },
   accuracy: { usage: "<model>", summary: "ask a model multiple-choice questions in each language", load: () => import("./accuracy.js") },
   compare: { usage: "<run>...", summary: "set runs side by side", load: () => import("./compare.js") },
+  verify: { usage: "<input>", summary: "check this installation against published metric scores", load: () => import("./verify.js") },
 };
 
 exitQuietlyOnClosedPipes();

@@ -32,7 +32,11 @@ async function checkOutFolder(command: Command): Promise<void> {
 
 /** Adds the options of every command that runs a model, the output options among them. */
 export function addRunOptions(command: Command): Command {
-  return addOutputOptions(command)
+  return addRunningOptions(addOutputOptions(command));
+}
+
+export function addRunningOptions(command: Command): Command {
+  return command
     .optionsGroup("Running:")
     .option("--dry-run", "state downloads, memory and time, and stop")
     .option("--no-cache", "compute scores again; downloaded and converted weights are kept")

@@ -1,11 +1,20 @@
 import { logitsProgram } from "../../dist/engine/logits.js";
+import { openRepository } from "../../dist/hub/repository.js";
+import { FAMILIES, tunedProgram } from "../../dist/metrics/quality/handler.js";
+import { fixture } from "./paths.js";
+import { tinyMetricX } from "./quality.js";
 import { openTinyModel, TINY_MODELS } from "./tiny-models.js";
 
 /** Each kind of graph that lingrank builds, as [name, program]. */
 export async function tinyPrograms() {
   const opened = await Promise.all(TINY_MODELS.map(async (name) => ({ name, ...(await openTinyModel(name)) })));
-  return opened.flatMap(({ name, model, program }) => [
+  const probes = opened.flatMap(({ name, model, program }) => [
     [name, program],
     ...(model.logits ? [[`${name}'s logits`, logitsProgram(model, [5, 6, 7])]] : []),
   ]);
+  const quality = async (name, folder) => [
+    name,
+    tunedProgram(await FAMILIES[name].open(await openRepository(folder), {})),
+  ];
+  return [...probes, await quality("comet-kiwi", fixture("quality/kiwi-xl")), await quality("metricx", tinyMetricX())];
 }

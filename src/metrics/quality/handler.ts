@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Control } from "../../control.js";
-import type { PrecisionCheck } from "../../engine/prepare.js";
 import type { Program } from "../../engine/program.js";
 import { calibrated } from "../../engine/quality/calibration.js";
 import { reopenRepository } from "../../hub/repository.js";
@@ -36,20 +35,15 @@ async function open({ family, model }: Omit<z.infer<typeof setupSchema>, "engine
   return { ...opened, program: tunedProgram(opened) };
 }
 
-/** The gate is built from rank correlations, so what must survive is the order. */
-function check({ openEncoder }: QualityModel): PrecisionCheck {
-  return {
-    sequences: async () => (await (await openEncoder())(CHECK_GROUPS.flat())).ids,
-    shortfall(exact, tried) {
-      let end = 0;
-      const correlations = CHECK_GROUPS.map(({ length }) => {
-        end += length;
-        const group = (rows: Float32Array[]) => rows.slice(end - length, end).map(([score]) => score!);
-        return spearman(group(exact), group(tried)) ?? 0;
-      });
-      return (1 - mean(correlations)) / ORDER_LIMIT;
-    },
-  };
+/** The gate is built from rank correlations, so what a precision must keep is the order. */
+export function orderShortfall(exact: Float32Array[], tried: Float32Array[]): number {
+  let end = 0;
+  const correlations = CHECK_GROUPS.map(({ length }) => {
+    end += length;
+    const group = (rows: Float32Array[]) => rows.slice(end - length, end).map(([score]) => score!);
+    return spearman(group(exact), group(tried)) ?? 0;
+  });
+  return (1 - mean(correlations)) / ORDER_LIMIT;
 }
 
 export const qualityHandler = defineEngineHandler({
@@ -57,7 +51,10 @@ export const qualityHandler = defineEngineHandler({
   setup: setupSchema,
   work: z.array(z.object({ source: z.string(), translation: z.string() })),
   open,
-  check,
+  check: ({ openEncoder }) => ({
+    sequences: async () => (await (await openEncoder())(CHECK_GROUPS.flat())).ids,
+    shortfall: orderShortfall,
+  }),
   /** For each pair: its score before clamping, its tokens, and whether it was cut. */
   async run({ encode, engine }, pairs) {
     const { ids, cut } = await encode(pairs);
