@@ -5,8 +5,8 @@ import { workerData } from "node:worker_threads";
 import fc from "fast-check";
 import { readPyTorchCheckpoint } from "../../dist/formats/pytorch/checkpoint.js";
 import { readSafetensors } from "../../dist/formats/safetensors.js";
-import { readSentencePiece } from "../../dist/formats/sentencepiece/tokenizer.js";
 import { ELEMENT_BYTES } from "../../dist/formats/stored-tensor.js";
+import { encodeWithSentencePiece } from "../support/sentencepiece.js";
 
 const { format, sample, path, runs } = workerData;
 const original = readFileSync(sample);
@@ -14,7 +14,7 @@ const original = readFileSync(sample);
 const tensorsOf = {
   pytorch: async () => (await readPyTorchCheckpoint(path)).tensors.values(),
   safetensors: async () => (await readSafetensors(path)).values(),
-  sentencepiece: () => readSentencePiece(path, "tokenizer.model").then(() => []),
+  sentencepiece: () => encodeWithSentencePiece(path, "tokenizer.model", ["Ａ ﬁne\tcafe\u0301 東京"]).then(() => []),
 }[format];
 
 // Only the header of a safetensors file is parsed.

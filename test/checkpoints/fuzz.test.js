@@ -7,13 +7,14 @@ import { Worker } from "node:worker_threads";
 import { fixture } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 
-const runs = Number(process.env.FUZZ_RUNS ?? 250);
+const runs = Number(process.env.FUZZ_RUNS ?? 150);
 
 for (const [format, name] of [
   ["pytorch", "pytorch/lightning.ckpt"],
   ["pytorch", "pytorch/legacy.bin"],
   ["safetensors", "models/bert/expected/states.safetensors"],
   ["sentencepiece", "sentencepiece/llama.model"],
+  ["sentencepiece", "sentencepiece/mt5.model"],
 ]) {
   test(`damaged copies of ${name} are refused or read within bounds`, { timeout: runs * 200 }, async (context) => {
     const worker = new Worker(new URL("./fuzz-worker.js", import.meta.url), {

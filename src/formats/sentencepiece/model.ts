@@ -1,4 +1,5 @@
 import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
+import { isSoundCharacterMap } from "./character-map.js";
 
 export const PieceType = { normal: 1, unknown: 2, control: 3, userDefined: 4, byte: 6 } as const;
 
@@ -31,10 +32,12 @@ export function parseSentencePieceModel(bytes: Buffer): SentencePieceModel {
   if (!pieces.some(({ type }) => type === PieceType.unknown)) throw new Error("it has no vocabulary");
   const algorithm = ([undefined, "Unigram", "BPE"] as const)[Number(trainer.get(3) ?? 1)];
   if (!algorithm) throw new Error("it is neither a unigram nor a BPE model");
+  const characterMap = asBytes(normalizer.get(2));
+  if (characterMap.length > 0 && !isSoundCharacterMap(characterMap)) throw new Error("its character map is damaged");
   return {
     pieces,
     algorithm,
-    characterMap: asBytes(normalizer.get(2)),
+    characterMap,
     addsLeadingSpace: normalizer.get(3) !== 0,
     collapsesSpaces: normalizer.get(4) !== 0,
   };
@@ -46,9 +49,11 @@ const LONGEST_PIECE_BYTES = 2048;
 function parsePiece(piece: Map<number, Field>): Piece {
   const text = asBytes(piece.get(1));
   if (text.length === 0 || text.length > LONGEST_PIECE_BYTES) throw new Error(`a piece is ${text.length} bytes long`);
+  const score = piece.get(2) ?? 0;
+  if (typeof score !== "number" || !Number.isFinite(score)) throw new Error("a piece has no usable score");
   return {
     text: text.toString(),
-    score: Number(piece.get(2) ?? 0),
+    score,
     type: Number(piece.get(3) ?? PieceType.normal),
   };
 }
