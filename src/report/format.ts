@@ -47,13 +47,3 @@ export function shortened(text: string, most: number): string {
   const tail = Math.floor(most / 3);
   return `${letters.slice(0, most - tail - 1).join("")}…${letters.slice(-tail).join("")}`;
 }
-
-/** Gives each language a `label`: its name, and its id too where others share the name. */
-export function labelled<Language extends { id: string; name: string }>(languages: readonly Language[]) {
-  const isShared = (name: string) => languages.filter((other) => other.name === name).length > 1;
-  return languages.map((language) => ({
-    ...language,
-    label: isShared(language.name) ? `${language.name} (${language.id})` : language.name,
-  }));
-}
-export type Labelled<Language> = Language & { label: string };

@@ -1,7 +1,8 @@
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import { mean } from "../../stats/descriptive.js";
 import { counted } from "../../units.js";
-import { finePercent, labelled, lastPart, percent, whole } from "../format.js";
+import { finePercent, lastPart, percent, whole } from "../format.js";
+import { labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { LANGUAGE_COLUMN, RANK_COLUMN, Table } from "../parts/table.js";
 import type { Story } from "../story.js";

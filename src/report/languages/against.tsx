@@ -1,7 +1,8 @@
 import { matchLanguage } from "../../catalog/find.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import { type Against, type LanguageResult, type LanguagesRecord, RANKING_SCORES } from "../../record/languages.js";
-import { capitalised, hundredths, type Labelled, lastPart, whole } from "../format.js";
+import { capitalised, hundredths, lastPart, whole } from "../format.js";
+import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { Table } from "../parts/table.js";
 import type { Section } from "../story.js";

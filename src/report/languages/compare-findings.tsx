@@ -1,6 +1,7 @@
 import type { CompareRecord } from "../../record/compare.js";
 import { counted } from "../../units.js";
-import { finePercent, hundredths, labelled, lastPart } from "../format.js";
+import { finePercent, hundredths, lastPart } from "../format.js";
+import { labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
 
 /** Drops the owners from the runs' labels, as long as that keeps them apart. */

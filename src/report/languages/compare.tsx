@@ -8,12 +8,12 @@ import {
   decimal,
   finePercent,
   hundredths,
-  labelled,
   type NumberFormat,
   percent,
   whole,
   withSpan,
 } from "../format.js";
+import { labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { LANGUAGE_COLUMN, Table } from "../parts/table.js";
 import type { Story } from "../story.js";

@@ -1,6 +1,7 @@
 import type { Box, Geometry, LanguageResult, LanguagesRecord } from "../../record/languages.js";
 import { Figure } from "../charts/figure.js";
-import { decimal, type Labelled, shortened } from "../format.js";
+import { decimal, shortened } from "../format.js";
+import type { Labelled } from "../labels.js";
 import type { Section } from "../story.js";
 import { resourceLegend, resourceLook } from "./resources.js";
 import { LanguageScatter } from "./scatter.js";

@@ -2,7 +2,8 @@ import { type LanguageResult, RANKING_SCORES, type RankingScore } from "../../re
 import { mean } from "../../stats/descriptive.js";
 import { type Curve, Curves } from "../charts/plot.js";
 import { linearScale } from "../charts/scale.js";
-import { capitalised, type Labelled } from "../format.js";
+import { capitalised } from "../format.js";
+import type { Labelled } from "../labels.js";
 import type { Section } from "../story.js";
 import { byResource, resourceLegend, resourceLook } from "./resources.js";
 

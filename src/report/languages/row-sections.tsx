@@ -2,7 +2,8 @@ import type { LanguageResult, RankingScore } from "../../record/languages.js";
 import { BoxPlot, Interval, LOOKS, Marker, Stroke } from "../charts/marks.js";
 import { type Guide, RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { capitalised, decimal, type Labelled, times, withSpan } from "../format.js";
+import { capitalised, decimal, times, withSpan } from "../format.js";
+import type { Labelled } from "../labels.js";
 import type { Section } from "../story.js";
 import { resourceLegend, resourceLook } from "./resources.js";
 

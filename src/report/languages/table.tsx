@@ -1,5 +1,6 @@
 import type { LanguageResult, LanguagesRecord } from "../../record/languages.js";
 import { hundredths, times, whole } from "../format.js";
+import { scriptName } from "../labels.js";
 import { LANGUAGE_COLUMN, RANK_COLUMN, Table } from "../parts/table.js";
 import type { Section } from "../story.js";
 
@@ -28,7 +29,7 @@ export function tableSection(languages: readonly LanguageResult[], { pairClasses
             column.number(isParallel ? "Pairs" : "Texts", (row) => row.pairs, whole),
             column.text("Resources", (row) => (hasOneBaseline ? row.resource : row.pairClass)),
             column.text("Family", (row) => row.family),
-            column.text("Script", (row) => row.script),
+            column.text("Script", (row) => scriptName(row.script)),
           ]}
         />
         {!hasOneBaseline && pairClasses.length > 0 && (

@@ -10,6 +10,7 @@ export interface Column<Row> {
 }
 
 const FEWEST_TO_FILTER = 8;
+const MOST_AT_FULL_HEIGHT = 32;
 
 export const columnMakers = <Row,>() => ({
   text: (title: string, text: (row: Row) => string | null): Column<Row> => ({
@@ -68,7 +69,7 @@ export function Table<Row>({ columns: offered, rows }: TableProps<Row>) {
           <input type="search" placeholder="Filter" aria-label="Filter the rows" /> <output />
         </label>
       )}
-      <div class="scroll">
+      <div class={rows.length > MOST_AT_FULL_HEIGHT ? "scroll long" : "scroll"}>
         <table>
           <thead>
             <tr>

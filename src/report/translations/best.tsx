@@ -1,10 +1,12 @@
 import type { Standing } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
 import { decimal, places, whole } from "../format.js";
+import type { Labelled } from "../labels.js";
 import { LANGUAGE_COLUMN, Table } from "../parts/table.js";
 import type { Section } from "../story.js";
 import { leadersOf } from "./findings.js";
 
+const FEWEST_SHOWN = 3;
 const MOST_LEADERS = 4;
 const EVIDENCE = {
   quality: "Quality metrics",
@@ -13,16 +15,18 @@ const EVIDENCE = {
   human: "People's ratings",
 };
 
-export const bestSection = (languages: readonly GatedLanguage[]): Section => ({
+export const bestSection = (languages: readonly Labelled<GatedLanguage>[]): Section => ({
   title: "Best in each language",
-  lead: "These solutions are beaten significantly by no other. Beside each are the places that the evidence allows it.",
+  lead: "No other solution significantly beats a highlighted one. The numbers are the places that the evidence allows.",
   body: (
     <Table
-      rows={languages}
+      rows={languages
+        .toSorted((a, b) => a.label.localeCompare(b.label, "en"))
+        .map((row) => ({ ...row, name: row.label }))}
       columns={(column) => [
         LANGUAGE_COLUMN,
         { title: "Best solutions", cell: (language) => <Leaders {...language} /> },
-        column.number("Out of", ({ ranking, solutions }) => (ranking ?? solutions).length, whole),
+        column.number("Solutions", ({ ranking, solutions }) => (ranking ?? solutions).length, whole),
         column.text("Evidence", ({ rankedBy }) => (rankedBy ? EVIDENCE[rankedBy.kind] : "Not enough")),
       ]}
     />
@@ -30,27 +34,33 @@ export const bestSection = (languages: readonly GatedLanguage[]): Section => ({
 });
 
 function Leaders(language: GatedLanguage) {
-  const { ranking, explanation } = language;
+  const { ranking, rankedBy, explanation } = language;
   if (ranking === null)
     return (
       <div class="wrap">
         <span class="chip void">Cannot tell</span> <small>{explanation}</small>
       </div>
     );
-  const leaders = leadersOf(language);
-  const further = leaders.slice(MOST_LEADERS);
+  const leaders = leadersOf(language).map((leader) => ranking.find(({ solution }) => solution === leader)!);
+  const runnersUp = rankedBy?.kind === "embedding" ? [] : ranking.filter(({ rank }) => rank.best > 1);
+  const shown = [...leaders, ...runnersUp].slice(0, Math.max(FEWEST_SHOWN, Math.min(MOST_LEADERS, leaders.length)));
+  const further = leaders.slice(MOST_LEADERS).map(({ solution }) => solution);
   return (
     <div class="wrap">
-      {leaders.slice(0, MOST_LEADERS).map((leader) => (
+      {shown.map(({ solution, rank }) => (
         <>
-          <span class="chip">
-            <bdi>{leader}</bdi> <small>{places(ranking.find(({ solution }) => solution === leader)!.rank)}</small>
+          <span class={rank.best === 1 ? "chip leader" : "chip"}>
+            <bdi>{solution}</bdi> <small>{places(rank)}</small>
           </span>{" "}
         </>
       ))}
-      {further.length > 0 && <small title={further.join(", ")}>and {further.length} more</small>}
-      {/* Lets the filter find every leader. */}
-      <span hidden> {further.join(" ")}</span>
+      {further.length > 0 && (
+        <small title={further.join(", ")}>
+          and {further.length} more
+          {/* Lets the filter find every leader. */}
+          <span hidden> {further.join(" ")}</span>
+        </small>
+      )}
     </div>
   );
 }

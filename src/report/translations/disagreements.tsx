@@ -1,5 +1,6 @@
 import type { Disagreement, GatedLanguage } from "../../record/translations-language.js";
-import { decimal, type Labelled, shortened } from "../format.js";
+import { decimal, shortened } from "../format.js";
+import type { Labelled } from "../labels.js";
 import { Name } from "../parts/names.js";
 import type { Section } from "../story.js";
 

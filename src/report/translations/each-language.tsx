@@ -2,7 +2,8 @@ import type { GatedLanguage, HumanCheck } from "../../record/translations-langua
 import { Interval, LOOKS, Stroke } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { hundredths, type Labelled, percent, places, whole, withSpan } from "../format.js";
+import { hundredths, percent, places, whole, withSpan } from "../format.js";
+import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { Table } from "../parts/table.js";
 import type { Section } from "../story.js";
@@ -27,7 +28,7 @@ export const eachLanguageSection = (languages: readonly Language[]): Section => 
       <details class="language" open={languages.length <= MOST_OPEN}>
         <summary>
           <span>
-            <bdi>{language.name}</bdi> {language.id !== language.name && <small dir="auto">{language.id}</small>}
+            <bdi>{language.label}</bdi> {language.id !== language.label && <small dir="auto">{language.id}</small>}
           </span>
           <small>{language.ranking ? <Names of={leadersOf(language)} most={3} joiner="or" /> : "Cannot tell"}</small>
         </summary>

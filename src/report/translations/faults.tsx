@@ -1,5 +1,6 @@
 import type { GatedLanguage, SolutionFaults } from "../../record/translations-language.js";
-import { type Labelled, whole } from "../format.js";
+import { whole } from "../format.js";
+import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { type Column, columnMakers, Table } from "../parts/table.js";
 import type { Section } from "../story.js";

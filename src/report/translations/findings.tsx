@@ -1,7 +1,8 @@
 import type { Standing, TranslationsRecord } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
 import { counted } from "../../units.js";
-import { type Labelled, whole } from "../format.js";
+import { whole } from "../format.js";
+import type { Labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
 import { failedOutputs } from "./faults.js";
 
@@ -26,12 +27,12 @@ export function translationsHeadline(languages: Languages, overall: readonly Sta
   }
   if (ranked.length === 1) {
     const leaders = leadersOf(first);
-    const language = <Name>{first.label}</Name>;
-    if (leaders.length > 1 && leaders.length === first.ranking!.length)
-      return <>In {language}, no solution is clearly better than another</>;
+    const language = <bdi>{first.label}</bdi>;
+    const isTie = leaders.length > 1 && leaders.length === first.ranking!.length;
+    if (isTie) return <>No solution is clearly better than another in {language}</>;
     return (
       <>
-        In {language}, <Names of={leaders} most={3} /> {leaders.length > 1 ? "share the lead" : "is best"}
+        <Names of={leaders} most={3} /> {leaders.length > 1 ? "share the lead" : "is best"} in {language}
       </>
     );
   }
@@ -58,7 +59,7 @@ export function translationsFindings(languages: Languages, { overall, pairs }: T
     .reduce((sum, faults) => sum + failedOutputs(faults), 0);
   const steadiest = overall.toSorted((a, b) => b.unbeatenIn - a.unbeatenIn)[0];
   return [
-    languages.length === 1 && languages[0]!.explanation,
+    (languages.length === 1 || ranked.length === 1) && (ranked[0] ?? languages[0]!).explanation,
     ranked.length > 1 && steadiest && (
       <>
         <Name>{steadiest.solution}</Name> is unbeaten in{" "}

@@ -3,7 +3,8 @@ import { type GatedLanguage, OUTCOMES, type Outcome, type Verdict } from "../../
 import { Interval, type LegendEntry, LOOKS, Marker, Stroke } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { capitalised, decimal, type Labelled, whole, withSpan } from "../format.js";
+import { capitalised, decimal, whole, withSpan } from "../format.js";
+import { type Labelled, scriptName } from "../labels.js";
 import { Table } from "../parts/table.js";
 import type { Section } from "../story.js";
 
@@ -24,7 +25,7 @@ export function gateSection(languages: Languages, record: TranslationsRecord): S
   return (
     pairs.length > 0 && {
       title: "Where the metrics agree",
-      lead: "Two independent metrics each order the translations of a sentence. A language qualifies when the whole interval of their agreement clears a minimum that was fixed beforehand.",
+      lead: "Two independent metrics each order the translations of a sentence. A language qualifies when the whole interval of their agreement clears a minimum that was fixed beforehand. Agreement among the better half of the solutions is usually lower, and decides nothing.",
       body: pairs.map(([name, pair]) => <Agreement {...{ languages, name, ...pair }} />),
     }
   );
@@ -70,7 +71,8 @@ const OUTCOME_LOOKS: Record<Outcome, LegendEntry> = {
 
 export function groupsSection(record: TranslationsRecord): Section | false {
   const { byResource, byFamily, byScript } = record.summary;
-  const splits = Object.entries({ "Resource level": byResource, Family: byFamily, Script: byScript });
+  const scripts = byScript.map((group) => ({ ...group, name: scriptName(group.name) }));
+  const splits = Object.entries({ "Resource level": byResource, Family: byFamily, Script: scripts });
   const rows = splits.flatMap(([split, groups]) => groups.map((group) => ({ split, ...group })));
   return (
     record.languages.length > 3 && {
@@ -83,20 +85,25 @@ export function groupsSection(record: TranslationsRecord): Section | false {
               <Outcomes {...{ split, groups }} />
             ))}
           </div>
-          <Table
-            rows={rows}
-            columns={(column) => [
-              column.text("Group", groupName),
-              column.text("Kind", (row) => row.split),
-              column.number("Languages", (row) => row.languages, whole),
-              ...OUTCOMES.map((outcome) => column.number(capitalised(outcome), (row) => row.outcomes[outcome], whole)),
-              ...pairsThatRan(record).flatMap(([pair]) =>
-                (["mean", "median"] as const).map((kind) =>
-                  column.number(`${capitalised(kind)} ${pair} agreement`, (row) => row.agreement[pair]?.[kind]),
+          <details class="more printed">
+            <summary>Counts and agreement of each group</summary>
+            <Table
+              rows={rows}
+              columns={(column) => [
+                column.text("Group", groupName),
+                column.text("Kind", (row) => row.split),
+                column.number("Languages", (row) => row.languages, whole),
+                ...OUTCOMES.map((outcome) =>
+                  column.number(capitalised(outcome), (row) => row.outcomes[outcome], whole),
                 ),
-              ),
-            ]}
-          />
+                ...pairsThatRan(record).flatMap(([pair]) =>
+                  (["mean", "median"] as const).map((kind) =>
+                    column.number(`${capitalised(kind)} ${pair} agreement`, (row) => row.agreement[pair]?.[kind]),
+                  ),
+                ),
+              ]}
+            />
+          </details>
         </>
       ),
     }

@@ -3,12 +3,13 @@ import type { Standing } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
 import { Figure } from "../charts/figure.js";
 import type { LegendEntry } from "../charts/marks.js";
-import { type Labelled, places, shortened } from "../format.js";
+import { places, shortened } from "../format.js";
+import type { Labelled } from "../labels.js";
 import type { Section } from "../story.js";
 
 type Language = Labelled<GatedLanguage>;
 
-const [LEFT, RIGHT, ROW] = [170, 70, 19];
+const [LEFT, RIGHT, ROW] = [180, 60, 19];
 const WIDTH = 1080;
 const LEGEND: LegendEntry[] = [
   { tone: "deep", shape: "swatch", label: "Unbeaten" },
@@ -31,7 +32,7 @@ export function gridSection(languages: readonly Language[], overall: readonly St
   const width = Math.max(cell * solutions.length, 100);
   return {
     title: "Solutions by language",
-    lead: "Solutions run from the strongest overall to the weakest. An empty cell is a solution that was not entered in that language.",
+    lead: "Solutions run from the strongest overall to the weakest. A cell is empty where one was not entered.",
     body: (
       <Figure title="Place of each solution" legend={LEGEND}>
         <div class="sideways">

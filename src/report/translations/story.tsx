@@ -1,5 +1,6 @@
 import type { TranslationsRecord } from "../../record/translations.js";
-import { labelled, lastPart } from "../format.js";
+import { lastPart } from "../format.js";
+import { labelled } from "../labels.js";
 import type { Story } from "../story.js";
 import { bestSection, overallSection } from "./best.js";
 import { disagreementsSection } from "./disagreements.js";

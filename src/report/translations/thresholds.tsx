@@ -2,7 +2,8 @@ import type { ThresholdsRecord } from "../../record/thresholds.js";
 import { Interval, LOOKS } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { decimal, labelled, lastPart, whole, withSpan } from "../format.js";
+import { decimal, lastPart, whole, withSpan } from "../format.js";
+import { labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
 import type { Story } from "../story.js";
 
