@@ -1,3 +1,4 @@
+// The public API, described in docs/library.md. Native code and large libraries load only when a function needs them.
 export type { Control, ProgressEvent } from "./control.js";
 export { type ErrorCode, LingrankError } from "./errors.js";
 export { type CacheContents, type CachePart, clearCache, listCache, type StoredModel } from "./hub/stored-models.js";
@@ -9,13 +10,14 @@ export { planLanguages, rankLanguages } from "./languages/rank-languages.js";
 export type { AccuracyRecord, AccuracyResult } from "./record/accuracy.js";
 export type { Estimate, Rank, Timing } from "./record/common.js";
 export type { CompareRecord } from "./record/compare.js";
-export type { LanguageResult, LanguagesRecord } from "./record/languages.js";
-export type { Plan } from "./record/plan.js";
+export type { Device, ModelSource, Precision } from "./record/engine.js";
+export type { LanguageResult, LanguagesRecord, RankingScore } from "./record/languages.js";
+export type { Plan, PlanStep } from "./record/plan.js";
 export type { RecordOf, RunKind, RunRecord } from "./record/run.js";
-export type { ScoreRecord } from "./record/score.js";
+export type { ScoredRow, ScoreRecord } from "./record/score.js";
 export type { ThresholdsRecord } from "./record/thresholds.js";
-export type { TranslationsRecord } from "./record/translations.js";
-export type { GatedLanguage } from "./record/translations-language.js";
+export type { Standing, TranslationsRecord } from "./record/translations.js";
+export type { GatedLanguage, Outcome, PairResult, RankedSolution, Verdict } from "./record/translations-language.js";
 export type { VerifyRecord } from "./record/verify.js";
 export { renderReport } from "./report/render.js";
 export type { RunOptions } from "./run-options.js";

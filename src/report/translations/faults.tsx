@@ -1,5 +1,6 @@
 import type { GatedLanguage, SolutionFaults } from "../../record/translations-language.js";
 import { whole } from "../format.js";
+import { groupBy } from "../group.js";
 import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { type Column, columnMakers, Table } from "../parts/table.js";
@@ -45,8 +46,8 @@ function faultyRows(languages: readonly Labelled<GatedLanguage>[]): Row[] {
     .filter((faults) => allFaults(faults) > 0)
     .sort((a, b) => allFaults(b) - allFaults(a));
   const total = ({ found }: Row) => found.reduce((sum, faults) => sum + allFaults(faults), 0);
-  return [...new Set(all.map(({ solution }) => solution))]
-    .map((solution) => ({ solution, found: all.filter((faults) => faults.solution === solution) }))
+  return groupBy(all, ({ solution }) => solution)
+    .map((found) => ({ solution: found[0]!.solution, found }))
     .sort((a, b) => total(b) - total(a));
 }
 

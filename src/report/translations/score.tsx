@@ -2,6 +2,7 @@ import type { ScoredRow, ScoreRecord, UsedMetric } from "../../record/score.js";
 import { mean } from "../../stats/descriptive.js";
 import { counted } from "../../units.js";
 import { lastPart, whole } from "../format.js";
+import { groupBy } from "../group.js";
 import { Names } from "../parts/names.js";
 import { Table } from "../parts/table.js";
 import type { Story } from "../story.js";
@@ -38,7 +39,7 @@ export function scoreStory({ input, metrics, rows, warnings, signature }: ScoreR
         title: "Mean scores",
         body: (
           <Table
-            rows={groupsOf(rows)}
+            rows={groupBy(rows, ({ language, solution }) => JSON.stringify([language, solution]))}
             columns={(column) => [
               column.text("Language", ([row]) => row!.language),
               column.text("Solution", ([row]) => row!.solution),
@@ -54,16 +55,6 @@ export function scoreStory({ input, metrics, rows, warnings, signature }: ScoreR
     facts: { Input: input, ...metricFacts(metrics) },
     signature,
   };
-}
-
-function groupsOf(rows: readonly ScoredRow[]): ScoredRow[][] {
-  const groups = new Map<string, ScoredRow[]>();
-  for (const row of rows) {
-    const key = JSON.stringify([row.language, row.solution]);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(row);
-  }
-  return [...groups.keys()].sort().map((key) => groups.get(key)!);
 }
 
 function meanScore(rows: readonly ScoredRow[], metric: string): number | null {
