@@ -60,7 +60,7 @@ export class Graph {
   readonly constants: (Value & Layout & { data: ArrayBufferView })[] = [];
   readonly conversions: Conversion[] = [];
   /** By the name of a feed: the value that replaces it in later batches, if those have a `past`. */
-  readonly memories = new Map<string, Value & { rank: number }>();
+  readonly memories = new Map<string, Value & { rank: number; valuesPerToken: number }>();
   /** The type of activations. */
   readonly float: FloatType;
   /** Whether products are made in 8-bit integers. */

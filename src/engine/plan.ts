@@ -5,7 +5,7 @@ import { deviceFor, precisionsToTry } from "./prepare.js";
 import { dotProducts } from "./products.js";
 import type { Program } from "./program.js";
 import { planSeats, workingBytes } from "./seats.js";
-import { buildStages, tensorsNeeded, weightBytes } from "./stages.js";
+import { buildStages, heldBytes, tensorsNeeded, weightBytes } from "./stages.js";
 
 export interface EnginePlan {
   downloadBytes: number;
@@ -22,7 +22,7 @@ export async function planEngine(program: Program, options: RunOptions): Promise
   const stages = buildStages(program, target);
   const { graph } = stages[0]!;
   const seats = await planSeats(program, target);
-  const needed = weightBytes(graph) + workingBytes(program);
+  const needed = heldBytes(graph) + workingBytes(program);
   return {
     downloadBytes: await program.model.checkpoint.missingBytes(tensorsNeeded(stages)),
     memoryBytes: seats.reduce((sum, seat) => sum + Math.min(needed, seat.memoryBytes), 0),

@@ -3,15 +3,11 @@ import { configureCuda, listGpus } from "./gpu.js";
 import type { Target } from "./graph.js";
 import { GIB, usableCores, usableMemory } from "./machine.js";
 import type { Program } from "./program.js";
-import { buildStages, weightBytes } from "./stages.js";
+import { buildStages, heldBytes, weightBytes } from "./stages.js";
 
 /** What a worker needs beside its weights: the runtime, a tokenizer, activations and a matrix being converted. */
 export function workingBytes({ model }: Program): number {
   return GIB / 4 + model.width * 2 ** 18;
-}
-
-export function programBytes(program: Program, target: Target): number {
-  return weightBytes(buildStages(program, target)[0]!.graph);
 }
 
 /** Past this size, the cores' copies of the weights cost more in memory and loading than they gain. */
@@ -22,10 +18,10 @@ const MAX_SESSIONS_PER_GPU = 3;
 
 /** Shares out the machine among workers. A session on each core is faster and steadier than one on all of them. */
 export async function planSeats(program: Program, target: Target): Promise<Seat[]> {
-  const weights = programBytes(program, target);
+  const { graph } = buildStages(program, target)[0]!;
   const cores = usableCores();
   const copies = (memory: number, most: number) =>
-    Math.max(1, Math.floor(Math.min(most, (0.7 * memory) / (weights + workingBytes(program)))));
+    Math.max(1, Math.floor(Math.min(most, (0.7 * memory) / (heldBytes(graph) + workingBytes(program)))));
 
   if (target.device === "cuda") {
     configureCuda();
@@ -36,7 +32,7 @@ export async function planSeats(program: Program, target: Target): Promise<Seat[
     });
   }
   const memory = usableMemory();
-  const sessions = weights > MAX_COPIED_BYTES ? 1 : copies(memory, Math.min(cores, MAX_CPU_SESSIONS));
+  const sessions = weightBytes(graph) > MAX_COPIED_BYTES ? 1 : copies(memory, Math.min(cores, MAX_CPU_SESSIONS));
   return Array.from({ length: sessions }, (_, index) => ({
     threads: Math.floor((cores + index) / sessions),
     gpu: 0,

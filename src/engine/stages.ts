@@ -9,15 +9,15 @@ export interface Stage {
   outputs: State;
 }
 
-/** Cuts a program into stages that each hold at most `limit` bytes of weights, or else a single step's. */
+/** Cuts a program into stages that each hold at most `limit` bytes, or else a single step. */
 export function buildStages(program: Program, target: Target, limit = Infinity): Stage[] {
-  const whole = new Graph(target, false, program.quantisedLinear);
+  const whole = new Graph(target, remembersPrefix(program, target), program.quantisedLinear);
   const ranges = [{ first: 0, before: {} as State, bytes: 0 }];
   let state: State = {};
   program.steps.forEach((step, index) => {
-    const [before, bytesBefore] = [state, weightBytes(whole)];
+    const [before, bytesBefore] = [state, heldBytes(whole)];
     state = step(whole, state);
-    const bytes = weightBytes(whole) - bytesBefore;
+    const bytes = heldBytes(whole) - bytesBefore;
     const range = ranges.at(-1)!;
     if (index > 0 && range.bytes + bytes > limit) ranges.push({ first: index, before, bytes });
     else range.bytes += bytes;
@@ -36,6 +36,15 @@ export function buildStages(program: Program, target: Target, limit = Infinity):
 
 export function weightBytes(graph: Graph): number {
   return graph.conversions.flatMap(({ parts }) => parts).reduce((sum, part) => sum + bytesOf(part), 0);
+}
+
+/** Room for a prefix of 4,096 tokens in float32, which exists twice while it is copied out of the runtime. */
+const BYTES_PER_REMEMBERED_VALUE = 4096 * 4 * 2;
+
+/** The weights, and what is remembered from one batch to the next. */
+export function heldBytes(graph: Graph): number {
+  const remembered = [...graph.memories.values()].reduce((sum, { valuesPerToken }) => sum + valuesPerToken, 0);
+  return weightBytes(graph) + remembered * BYTES_PER_REMEMBERED_VALUE;
 }
 
 export function tensorsNeeded(stages: Stage[]): string[] {

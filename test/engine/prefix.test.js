@@ -4,6 +4,7 @@ import { planBatches } from "../../dist/engine/batch.js";
 import { logitsProgram } from "../../dist/engine/logits.js";
 import { commonPrefix, planAfterPrefix } from "../../dist/engine/prefix.js";
 import { runReference } from "../../dist/engine/reference.js";
+import { buildStages, weightBytes } from "../../dist/engine/stages.js";
 import { DEVICE, openTinyModel, runOnce, SEAT, TINY_MODELS, worstError } from "../support/tiny-models.js";
 
 const digits = (...texts) => texts.map((text) => Array.from(text, Number));
@@ -17,6 +18,14 @@ test("a shared prefix is computed once", () => {
   const tokensOf = (batches) => batches.map(({ tokens }) => tokens);
   assert.deepEqual(tokensOf(planAfterPrefix(sequences, 2)), [2, 2, 1, 1]);
   assert.deepEqual(tokensOf(planBatches(sequences, 512, 1, 2)), [6]);
+});
+
+test("a model runs in stages where its weights fit, but not the prefix that it would remember", async () => {
+  const program = logitsProgram((await openTinyModel("llama")).model, [5]);
+  const target = { device: "cpu", precision: "float32" };
+  const limit = weightBytes(buildStages(program, target)[0].graph);
+  assert.equal(buildStages({ ...program, sharesPrefix: false }, target, limit).length, 1);
+  assert.ok(buildStages(program, target, limit).length > 1);
 });
 
 for (const name of TINY_MODELS) {

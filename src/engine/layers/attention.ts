@@ -72,7 +72,7 @@ function paddedAttention(graph: Graph, qkv: Value, ends: Value, heads: CausalHea
       softcap: heads.softCap && { float: heads.softCap },
     },
   );
-  for (const [part, feed] of past.entries()) remember(graph, feed, present[part]!);
+  for (const [part, feed] of past.entries()) remember(graph, feed, present[part]!, heads);
   return unpad(graph, context!);
 }
 
