@@ -1,15 +1,9 @@
 import { z } from "zod";
 import { estimateSchema, rankSchema, recordSchema } from "./common.js";
-import { engineSetupSchema, modelSourceSchema } from "./engine.js";
-import { resourceSchema } from "./languages.js";
+import { engineSetupSchema } from "./engine.js";
+import { languageSchema, modelSchema } from "./languages.js";
 
-const accuracyResultSchema = z.object({
-  id: z.string(),
-  name: z.string(),
-  code: z.string().nullable(),
-  script: z.string().nullable(),
-  family: z.string().nullable(),
-  resource: resourceSchema,
+const accuracyResultSchema = languageSchema.extend({
   /** How many the model answered. */
   questions: z.int(),
   correct: z.int(),
@@ -35,7 +29,7 @@ export type AccuracyResult = z.infer<typeof accuracyResultSchema>;
 export const NOT_ANSWERED = "-";
 
 export const accuracyRecordSchema = recordSchema("accuracy").extend({
-  model: modelSourceSchema.extend({ family: z.string(), blocks: z.int(), width: z.int() }),
+  model: modelSchema,
   task: z.object({
     name: z.string(),
     hash: z.string(),

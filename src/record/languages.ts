@@ -28,13 +28,16 @@ const geometrySchema = z.object({
 });
 export type Geometry = z.infer<typeof geometrySchema>;
 
-const languageResultSchema = z.object({
+export const languageSchema = z.object({
   id: z.string(),
   name: z.string(),
   code: z.string().nullable(),
   script: z.string().nullable(),
   family: z.string().nullable(),
   resource: resourceSchema,
+});
+
+const languageResultSchema = languageSchema.extend({
   /** The id of the language it was measured against. Null for text that is not parallel. */
   baseline: z.string().nullable(),
   /** The resource levels of the two sides. As in the paper, all that is not high counts as low. */
@@ -90,8 +93,10 @@ const againstSchema = z.object({
 });
 export type Against = z.infer<typeof againstSchema>;
 
+export const modelSchema = modelSourceSchema.extend({ family: z.string(), blocks: z.int(), width: z.int() });
+
 export const languagesRecordSchema = recordSchema("languages").extend({
-  model: modelSourceSchema.extend({ family: z.string(), blocks: z.int(), width: z.int() }),
+  model: modelSchema,
   corpus: z.object({
     name: z.string(),
     hash: z.string(),

@@ -30,7 +30,7 @@ test("the hub's layouts, from a loopback server, downloading only the test split
 
   for (const task of ["arc", "mmlu"]) {
     const [german, ...others] = await readTask(task, { languages: ["German"] });
-    assert.deepEqual([german.id, german.questions, german.incomplete.length, others], ["de", [WER], 2, []]);
+    assert.deepEqual([german.id, german.questions, german.incomplete.length, others], ["de", [WER], 0, []]);
     assert.match(
       hub.downloads().at(-1).url,
       RegExp(`^/datasets/alexandrainst/m_${task}/resolve/\\w+/data/de/test.jsonl$`),

@@ -8,7 +8,7 @@ const EXPECTED = Object.values(NAMES).flat();
 
 /**
  * The questions in some files, by language: that of a row's own column, else its sheet's name in a workbook of
- * several, else `label`. With `optionCount`, a question that has another number of options counts as incomplete.
+ * several, else `label`. With `optionCount`, only the questions that have so many options.
  */
 export async function readQuestions(
   paths: string[],
@@ -36,8 +36,8 @@ function readRows({ sheet, rows, lines }: Table, collectorOf: (language?: string
     const collector = collectorOf(language);
     const id = collector.claim(columns.id(row));
     const [text, options, key] = [columns.text(row), columns.options(row, lines[index]!), columns.key(row)];
-    const hasOptions =
-      options.length >= 2 && !options.includes("") && options.length === (optionCount ?? options.length);
+    if (options.length !== (optionCount ?? options.length)) return [];
+    const hasOptions = options.length >= 2 && !options.includes("");
     if (text && key && hasOptions) return { collector, id, passage: columns.passage(row), text, options, key, place };
     collector.language.incomplete.push(place());
     return [];

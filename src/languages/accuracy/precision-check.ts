@@ -17,8 +17,11 @@ const QUESTIONS = [
   ["फल कौन है?", "घर", "आम", "नल", "पुल"],
 ].map(([text = "", ...options]) => ({ id: text, passage: "", text, options, answer: 1 }));
 
-/** The root mean square error of the letters' logits, apart from a shift of them all, that a precision may have. */
-const ERROR_LIMIT = 0.2;
+/**
+ * How far the letters' logits may move against each other, as a root mean square: by bfloat16's own step between
+ * logits of 16 to 32 or, where the model is surer of its answers, by a share of their spread.
+ */
+const LIMITS = { logit: 0.125, shareOfSpread: 0.1 };
 
 export function precisionCheck({ alphabet, openEncoder }: Respondent): PrecisionCheck {
   const prompts = QUESTIONS.slice(1).map((question) => example(QUESTIONS[0]!) + ask(question));
@@ -26,8 +29,9 @@ export function precisionCheck({ alphabet, openEncoder }: Respondent): Precision
   return {
     sequences: async () => encodePrompts(prompts, alphabet, await openEncoder()),
     shortfall(exact, tried) {
-      const errors = exact.map((logits, row) => logits.slice(0, used).map((logit, at) => tried[row]![at]! - logit));
-      return Math.sqrt(mean(errors.map((row) => variance(row)))) / ERROR_LIMIT;
+      const spread = (rows: Float32Array[]) => Math.sqrt(mean(rows.map((row) => variance(row.subarray(0, used)))));
+      const errors = exact.map((logits, row) => logits.map((logit, at) => tried[row]![at]! - logit));
+      return spread(errors) / Math.max(LIMITS.logit, LIMITS.shareOfSpread * spread(exact));
     },
   };
 }
