@@ -23,8 +23,15 @@ export const hundredths: NumberFormat = (value) => decimal(value, 2);
 export const finePercent: NumberFormat = (share) => percent(share, 1);
 
 /** "0.230 to 0.254", or nothing where there is no interval. */
-export const span = (estimate: Estimate | null | undefined, format: NumberFormat = decimal) =>
+const span = (estimate: Estimate | null | undefined, format: NumberFormat = decimal) =>
   estimate?.low == null ? "" : `${format(estimate.low)} to ${format(estimate.high)}`;
+
+/** "±0.012" for a symmetric interval, which saves room in a table. */
+export function margin(estimate: Estimate | null | undefined, format: NumberFormat): string {
+  if (estimate?.low == null || estimate.high === null) return "";
+  const [below, above] = [estimate.value - estimate.low, estimate.high - estimate.value];
+  return Math.abs(above - below) < 1e-9 ? `±${format(above)}` : span(estimate, format);
+}
 
 export function withSpan(estimate: Estimate | null, format: NumberFormat = decimal): string {
   return estimate === null ? "not measured" : `${format(estimate.value)} (${span(estimate, format) || "no interval"})`;

@@ -73,7 +73,7 @@ test("400 languages filter, fold and print in full", async (t) => {
 
   const hiddenHeight = (title) =>
     section(page, title)
-      .locator("[data-unfold]")
+      .locator(".frame")
       .last()
       .evaluate((e) => e.scrollHeight - e.clientHeight);
   assert.ok((await hiddenHeight("Ranking")) > 100);

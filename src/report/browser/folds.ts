@@ -2,29 +2,21 @@
 
 const TALLEST = 1000;
 
-// Whether a figure is too tall depends on the width, and is not known until its section is opened.
+// Whether a figure is too tall changes with the width, and is not known until its section is opened.
 const observer = new ResizeObserver((entries) => {
-  const tall = entries.filter(({ contentRect }) => contentRect.height > TALLEST);
-  for (const { target } of tall) {
-    observer.unobserve(target);
-    fold(target as HTMLElement);
-  }
+  for (const { target, contentRect } of entries)
+    target.parentElement!.classList.toggle("folded", contentRect.height > TALLEST);
 });
 
-function fold(content: HTMLElement): void {
-  const button = Object.assign(document.createElement("button"), {
-    className: "unfold",
-    textContent: content.dataset.unfold,
-  });
+for (const button of document.querySelectorAll("button.unfold")) {
+  const frame = button.previousElementSibling!;
+  const content = frame.firstElementChild!;
+  observer.observe(content);
   button.addEventListener("click", () => {
-    content.classList.remove("folded");
-    button.remove();
+    observer.unobserve(content);
+    frame.classList.remove("folded");
   });
-  content.classList.add("folded");
-  content.after(button);
 }
-
-for (const content of document.querySelectorAll("[data-unfold]")) observer.observe(content);
 
 addEventListener("beforeprint", () => {
   for (const details of document.querySelectorAll<HTMLDetailsElement>("details.printed")) details.open = true;

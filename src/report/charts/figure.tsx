@@ -28,6 +28,11 @@ export const Figure = ({ title, legend = [], unfold, children }: FigureProps) =>
         Save SVG
       </button>
     </figcaption>
-    <div data-unfold={unfold}>{children}</div>
+    <div class="frame">{children}</div>
+    {unfold && (
+      <button type="button" class="unfold">
+        {unfold}
+      </button>
+    )}
   </figure>
 );

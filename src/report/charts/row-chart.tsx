@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { shortened } from "../format.js";
 import { Figure } from "./figure.js";
 import type { LegendEntry } from "./marks.js";
-import type { Scale } from "./scale.js";
+import { roomFor, type Scale } from "./scale.js";
 
 interface ChartRow {
   label: string;
@@ -32,22 +32,19 @@ interface RowChartProps {
   isNarrow?: boolean;
 }
 
-const LONGEST_LABEL = 24;
-const LETTER_WIDTH = 6.7;
-const MOST_IN_ONE_COLUMN = 12;
+const MOST_IN_ONE_COLUMN = 24;
 const MOST_IN_A_PANEL = 45;
 
 /** One row per item. Many rows are cut into panels on one scale, which stand side by side where there is room. */
 export function RowChart({ title, legend, scale, rows, guides = [], rowHeight, isNarrow }: RowChartProps) {
-  const columns = isNarrow || rows.length <= MOST_IN_ONE_COLUMN ? 1 : rows.length <= 60 ? 2 : 3;
+  const columns = isNarrow || rows.length <= MOST_IN_ONE_COLUMN ? 1 : rows.length <= 2 * MOST_IN_A_PANEL ? 2 : 3;
   const perPanel = Math.min(MOST_IN_A_PANEL, Math.ceil(rows.length / columns));
-  const room = (texts: string[]) =>
-    Math.ceil(texts.reduce((most, { length }) => Math.max(most, Math.min(length, LONGEST_LABEL)), 0) * LETTER_WIDTH) +
-    14;
+  const longest = columns === 3 ? 19 : 26;
   const layout = {
-    left: room(rows.map(({ label }) => label)),
-    right: room(rows.map(({ figure }) => figure)),
-    rowHeight: rowHeight ?? (columns === 3 ? 19 : 24),
+    longest,
+    left: roomFor(rows.map(({ label }) => shortened(label, longest))),
+    right: roomFor(rows.map(({ figure }) => figure)),
+    rowHeight: rowHeight ?? (perPanel > 30 ? 19 : 22),
   };
   const panels = Array.from({ length: Math.ceil(rows.length / perPanel) }, (_, index) => (
     <Panel {...{ title, scale, guides, ...layout }} rows={rows.slice(index * perPanel, (index + 1) * perPanel)} />
@@ -59,9 +56,13 @@ export function RowChart({ title, legend, scale, rows, guides = [], rowHeight, i
   );
 }
 
-type PanelProps = Omit<Required<RowChartProps>, "legend" | "isNarrow"> & { left: number; right: number };
+type PanelProps = Omit<Required<RowChartProps>, "legend" | "isNarrow"> & {
+  longest: number;
+  left: number;
+  right: number;
+};
 
-function Panel({ title, scale, rows, guides, rowHeight, left, right }: PanelProps) {
+function Panel({ title, scale, rows, guides, rowHeight, longest, left, right }: PanelProps) {
   const top = guides.length > 0 ? 38 : 22;
   const height = top + rows.length * rowHeight;
   return (
@@ -82,7 +83,7 @@ function Panel({ title, scale, rows, guides, rowHeight, left, right }: PanelProp
           <title>{`${label}: ${detail}`}</title>
           <line class="track" x2="100%" />
           <text class="end" x={-10}>
-            {shortened(label, LONGEST_LABEL)}
+            {shortened(label, longest)}
           </text>
           {marks}
           <text class="tick end" x="100%" dx={right}>

@@ -84,8 +84,8 @@ export function compareFindings(record: CompareRecord) {
     ...moves,
     correlations.length > 0 && (
       <>
-        The runs' orders of the languages have a rank correlation of <b>{range}</b>, where 1 is the same order and 0
-        unrelated ones.
+        The runs' orders of the languages have a rank correlation of {range}, where 1 is the same order and 0 unrelated
+        ones.
       </>
     ),
   ];

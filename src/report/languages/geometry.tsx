@@ -24,13 +24,11 @@ export function geometrySection(
       lead: `How a language's texts spread out at layer ${geometryLayer}. Double variance, taken over the first ${components} principal components, is high where a few directions hold most of that spread.`,
       body: (
         <>
-          <div class="panels of-1">
-            <LanguageScatter
-              languages={languages}
-              x={{ label: "similarity", of: ({ similarity }) => similarity?.value }}
-              y={{ label: "Double variance", of: ({ doubleVariance }) => doubleVariance }}
-            />
-          </div>
+          <LanguageScatter
+            languages={languages}
+            x={{ label: "similarity", of: ({ similarity }) => similarity?.value }}
+            y={{ label: "Double variance", of: ({ doubleVariance }) => doubleVariance }}
+          />
           <Figure
             title="The first two principal components, on one scale"
             legend={legend}

@@ -59,9 +59,12 @@ function LayerCurves({
     <Curves
       title={`${capitalised(score)} by layer`}
       legend={resourceLegend(languages)}
-      x={linearScale(layers, { leastStep: 1 })}
+      x={linearScale(layers, { most: 8, leastStep: 1 })}
       xLabel="Layer"
-      y={linearScale(curves.flatMap(({ points }) => points.map(([, value]) => value)))}
+      y={linearScale(
+        curves.flatMap(({ points }) => points.map(([, value]) => value)),
+        { most: 8 },
+      )}
       yLabel={capitalised(score)}
       curves={curves}
     />

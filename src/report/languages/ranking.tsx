@@ -40,7 +40,7 @@ function endsOfField({ languages }: Ranking) {
 
 export function rankingHeadline(ranking: Ranking) {
   const { languages, format } = ranking;
-  const model = <Name>{ranking.model}</Name>;
+  const model = <bdi>{ranking.model}</bdi>;
   const ends = endsOfField(ranking);
   if (languages.length === 0) return <>No language of {model} could be measured</>;
   if (languages.length === 1) {
@@ -67,8 +67,8 @@ export function rankingFindings({ languages, scoreName, format }: Ranking) {
   );
   return [
     <>
-      Over {languages.length} languages, {scoreName} runs from <b>{format(first.score.value)}</b> in{" "}
-      <Name>{first.label}</Name> to <b>{format(last.score.value)}</b> in <Name>{last.label}</Name>.
+      Over {languages.length} languages, {scoreName} runs from {format(first.score.value)} in <Name>{first.label}</Name>{" "}
+      to {format(last.score.value)} in <Name>{last.label}</Name>.
     </>,
     levels.length > 1 && `It averages ${new Intl.ListFormat("en-GB").format(levels)} languages.`,
   ];

@@ -42,7 +42,7 @@ export function similaritySection(all: Languages): Section | false {
   return (
     rows.length > 0 && {
       title: "Similarity",
-      lead: "The Language Ranker paper's score. On its models, high-resource languages scored over 0.60 and low-resource ones under 0.40. Unrelated texts score well above zero too, so read each language by its distance from that floor.",
+      lead: "The Language Ranker paper's score. On the paper's models, high-resource languages scored over 0.60 and low-resource ones often under 0.40. Those bands need not hold here: read each language by its distance from what unrelated texts score.",
       body: (
         <RowChart title="Similarity against its shuffled floor" {...{ legend, scale, rows }} guides={PAPER_BANDS} />
       ),

@@ -30,7 +30,10 @@ export function LanguageScatter({ languages, x, y }: { languages: readonly Langu
       legend={resourceLegend(shown)}
       x={xScale}
       xLabel={xScale.isLogarithmic ? `${x.label}, log scale` : x.label}
-      y={linearScale(points.map((point) => point.y))}
+      y={linearScale(
+        points.map((point) => point.y),
+        { most: 8 },
+      )}
       yLabel={y.label}
       points={points}
     />

@@ -89,7 +89,8 @@ function againstFinding({ against, settings }: LanguagesRecord) {
     against &&
     found?.spearman && (
       <>
-        Its rank correlation with <Name>{lastPart(against.name)}</Name> is {withSpan(found.spearman, hundredths)}.
+        The rank correlation of {settings.by} with <Name>{lastPart(against.name)}</Name> is{" "}
+        {withSpan(found.spearman, hundredths)}.
       </>
     )
   );
@@ -101,8 +102,8 @@ function tokensFinding(languages: Languages) {
   const dearest = measured.reduce((a, b) => (b.tokenRatio! > a.tokenRatio! ? b : a));
   return (
     <>
-      The same text takes <b>{times(median(measured.map(({ tokenRatio }) => tokenRatio!)))}</b> the baseline's tokens in
-      the median language, and <b>{times(dearest.tokenRatio)}</b> in <Name>{dearest.label}</Name>.
+      The same text takes {times(median(measured.map(({ tokenRatio }) => tokenRatio!)))} the baseline's tokens in the
+      median language, and {times(dearest.tokenRatio)} in <Name>{dearest.label}</Name>.
     </>
   );
 }

@@ -4,8 +4,7 @@ import { scriptName } from "../labels.js";
 import { LANGUAGE_COLUMN, RANK_COLUMN, Table } from "../parts/table.js";
 import type { Section } from "../story.js";
 
-export const RANK_MEANING =
-  "A rank of 3–7 means that two languages are significantly better, and all but seven significantly worse.";
+export const RANK_MEANING = "A rank of 3–7 means that the evidence allows any of those places. Intervals are 95%.";
 
 export function tableSection(languages: readonly LanguageResult[], { pairClasses, corpus }: LanguagesRecord): Section {
   const hasOneBaseline = new Set(languages.map(({ baseline }) => baseline)).size === 1;

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Estimate, Rank } from "../../record/common.js";
-import { decimal, type NumberFormat, places, span } from "../format.js";
+import { decimal, margin, type NumberFormat, places } from "../format.js";
 
 export interface Column<Row> {
   title: string;
@@ -31,7 +31,7 @@ export const columnMakers = <Row,>() => ({
     order: (row) => of(row)?.value,
     cell: (row) => (
       <>
-        {format(of(row)?.value)} <small>{span(of(row), format)}</small>
+        {format(of(row)?.value)} <small>{margin(of(row), format)}</small>
       </>
     ),
   }),

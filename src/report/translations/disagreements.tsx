@@ -20,8 +20,8 @@ export function disagreementsSection(languages: readonly Labelled<GatedLanguage>
   return (
     languages.length > 1 &&
     worst.length > 0 && {
-      title: "Where they disagree most",
-      lead: "The translation that each metric favours most against the other's opinion. A speaker can tell from these which metric to believe. Each language below has more.",
+      title: "Disagreements",
+      lead: "The segments where the metrics disagree most, and the translation that each favours. A speaker can tell from these which to believe. Each language below has more.",
       body: worst.map((props) => <Segment {...props} />),
     }
   );

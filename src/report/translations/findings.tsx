@@ -62,11 +62,8 @@ export function translationsFindings(languages: Languages, { overall, pairs }: T
     (languages.length === 1 || ranked.length === 1) && (ranked[0] ?? languages[0]!).explanation,
     ranked.length > 1 && steadiest && (
       <>
-        <Name>{steadiest.solution}</Name> is unbeaten in{" "}
-        <b>
-          {steadiest.unbeatenIn} of the {counted(steadiest.languages, "ranked language")}
-        </b>{" "}
-        that it covers.
+        <Name>{steadiest.solution}</Name> is unbeaten in {steadiest.unbeatenIn} of the{" "}
+        {counted(steadiest.languages, "ranked language")} that it covers.
       </>
     ),
     ranked.length > 1 &&
@@ -74,13 +71,13 @@ export function translationsFindings(languages: Languages, { overall, pairs }: T
         "Each ranked language has one clear winner."
       ) : (
         <>
-          There is one clear winner in <b>{clear.length || "none"}</b> of the ranked languages. In{" "}
+          There is one clear winner in {clear.length || "none"} of the ranked languages. In{" "}
           {clear.length > 0 ? `the other ${ranked.length - clear.length}` : "each"}, several solutions share the lead.
         </>
       )),
     languages.length > 1 && unranked.length > 0 && (
       <>
-        The metrics cannot tell in <Names of={unranked} most={6} />, so no ranking is given there.
+        There is no ranking in <Names of={unranked} most={6} />, where the metrics cannot tell.
       </>
     ),
     languages.length > 1 && rankedBy("embedding").length > 0 && (
@@ -95,7 +92,7 @@ export function translationsFindings(languages: Languages, { overall, pairs }: T
     ),
     failed > 0 && (
       <>
-        <b>{whole(failed)}</b> {failed > 1 ? "outputs were" : "output was"} empty or left untranslated.
+        {whole(failed)} {failed > 1 ? "outputs were" : "output was"} empty or left untranslated.
       </>
     ),
     idle.length > 0 && (

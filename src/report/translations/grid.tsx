@@ -3,13 +3,15 @@ import type { Standing } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
 import { Figure } from "../charts/figure.js";
 import type { LegendEntry } from "../charts/marks.js";
+import { roomFor } from "../charts/scale.js";
 import { places, shortened } from "../format.js";
 import type { Labelled } from "../labels.js";
 import type { Section } from "../story.js";
 
 type Language = Labelled<GatedLanguage>;
 
-const [LEFT, RIGHT, ROW] = [180, 60, 19];
+const [RIGHT, ROW] = [60, 19];
+const LONGEST_LABEL = 24;
 const WIDTH = 1080;
 const LEGEND: LegendEntry[] = [
   { tone: "deep", shape: "swatch", label: "Unbeaten" },
@@ -27,8 +29,11 @@ export function gridSection(languages: readonly Language[], overall: readonly St
   const ranked = languages.flatMap(({ ranking }) => ranking ?? []);
   const solutions = [...new Set([...overall, ...ranked].map(({ solution }) => solution))];
   if (languages.length < 2 || solutions.length === 0) return false;
-  const cell = Math.max(14, Math.min(56, Math.floor((WIDTH - LEFT - RIGHT) / solutions.length)));
-  const top = 16 + 5.9 * Math.min(22, Math.max(...solutions.map(({ length }) => length)));
+  const room = (labels: string[]) => roomFor(labels.map((label) => shortened(label, LONGEST_LABEL)));
+  const left = room(languages.map(({ label }) => label));
+  const cell = Math.max(14, Math.min(56, Math.floor((WIDTH - left - RIGHT) / solutions.length)));
+  // The heads are turned by 60 degrees.
+  const top = Math.ceil(0.8 * room(solutions));
   const width = Math.max(cell * solutions.length, 100);
   return {
     title: "Solutions by language",
@@ -37,21 +42,21 @@ export function gridSection(languages: readonly Language[], overall: readonly St
       <Figure title="Place of each solution" legend={LEGEND}>
         <div class="sideways">
           <svg
-            width={LEFT + width + RIGHT}
+            width={left + width + RIGHT}
             height={top + languages.length * ROW}
             role="img"
             aria-label="Place of each solution in each language"
           >
             {solutions.map((solution, index) => (
-              <text class="small" transform={`translate(${LEFT + (index + 0.5) * cell - 2} ${top - 6}) rotate(-60)`}>
+              <text class="small" transform={`translate(${left + (index + 0.5) * cell - 2} ${top - 6}) rotate(-60)`}>
                 <title>{solution}</title>
-                {shortened(solution, 22)}
+                {shortened(solution, LONGEST_LABEL)}
               </text>
             ))}
             {languages.map((language, index) => (
-              <g transform={`translate(${LEFT} ${top + index * ROW})`}>
+              <g transform={`translate(${left} ${top + index * ROW})`}>
                 <text class="end" x={-10} y={ROW / 2}>
-                  {shortened(language.label, 24)}
+                  {shortened(language.label, LONGEST_LABEL)}
                 </text>
                 {language.ranking ? (
                   <Places {...{ language, solutions, cell }} />

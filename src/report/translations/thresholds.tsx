@@ -22,7 +22,7 @@ export function thresholdsStory({ corpus, margin, warnings, signature, ...record
     findings: pairs.map(({ name, languages, provisional, missing }) => (
       <>
         The <Name>{name}</Name> pair agrees least in <Names of={labelled(languages).slice(0, 1)} />, at{" "}
-        <b>{decimal(languages[0]?.agreement.value)}</b>, and its minimum lies {margin} below that.
+        {decimal(languages[0]?.agreement.value)}, and its minimum lies {margin} below that.
         {provisional && (
           <>
             {" "}
