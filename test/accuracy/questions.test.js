@@ -107,6 +107,7 @@ test("answers are letters, numbers from 0 or 1, or texts, and never guessed", as
   await assert.rejects(answers([1, 3], [3, 2, 1]), /ambiguous: .* the options' texts/);
   await assert.rejects(answers(["A", "D"]), /line 2: the answer "D" is none of the 3 options/);
   await assert.rejects(answers(["A"], [..."0123456789x"]), /limit of 10 options/);
+  await assert.rejects(answers(["A"], ["x", "y".repeat(200_000)]), /limit of 200,000 characters/);
   await assert.rejects(readFile("de.csv", "question,answer,notes\nWer?,A,x\n"), /there are no options among/);
 });
 

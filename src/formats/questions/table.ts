@@ -1,10 +1,12 @@
-import { badInput } from "../input.js";
+import { badInput, overLimit } from "../input.js";
 import { findColumn, readSheets, type Table } from "../table/read.js";
 import { readAnswers } from "./answers.js";
 import { findColumns, NAMES } from "./columns.js";
 import type { LanguageQuestions } from "./question.js";
 
 const EXPECTED = Object.values(NAMES).flat();
+/** Far more than any prompt may hold. */
+const MAX_CHARACTERS = 200_000;
 
 /**
  * The questions in some files, by language: that of a row's own column, else its sheet's name in a workbook of
@@ -36,9 +38,13 @@ function readRows({ sheet, rows, lines }: Table, collectorOf: (language?: string
     const collector = collectorOf(language);
     const id = collector.claim(columns.id(row));
     const [text, options, key] = [columns.text(row), columns.options(row, lines[index]!), columns.key(row)];
+    const passage = columns.passage(row);
+    if (passage.length + text.length + options.join("").length > MAX_CHARACTERS) {
+      throw overLimit(place(), "this question", MAX_CHARACTERS, "characters");
+    }
     if (options.length !== (optionCount ?? options.length)) return [];
     const hasOptions = options.length >= 2 && !options.includes("");
-    if (text && key && hasOptions) return { collector, id, passage: columns.passage(row), text, options, key, place };
+    if (text && key && hasOptions) return { collector, id, passage, text, options, key, place };
     collector.language.incomplete.push(place());
     return [];
   });

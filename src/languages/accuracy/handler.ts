@@ -29,8 +29,9 @@ export const accuracyHandler = defineEngineHandler({
   /** A prompt is never cut. Where it is too long, it loses its last examples. */
   async run({ alphabet, maxTokens, encode, engine }, { examples, questions }) {
     const replies: Reply[] = questions.map(() => null);
-    for (let shots = examples.length; shots >= 0; shots--) {
+    for (let shots = examples.length; shots >= 0 && replies.includes(null); shots--) {
       const lead = examples.slice(0, shots).join("");
+      if ((await encode([lead])).ids[0]!.length > maxTokens) continue;
       const waiting = questions.flatMap((question, index) => (replies[index] ? [] : { ...question, index }));
       const ids = await encodePrompts(
         waiting.map(({ text }) => lead + text),
