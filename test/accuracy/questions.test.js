@@ -56,6 +56,7 @@ test("a folder's languages come from the names of its files or folders", async (
     [["de", "zh"], "de_test.json", "de_train.json", "zh_val.json"],
     [["it", "sw"], "data/it/test.it.json", "data/it/val.it.json", "data/sw/test.sw.json"],
     [["de", "pt-BR"], "arc_de.json", "arc_pt-BR.json", "dataset_infos.json"],
+    [["de", "fr"], "my_quiz_de.json", "my_quiz_fr.json"],
     [["French", "German"], "quiz German.json", "quiz French.json", "README.md"],
     [["de", "fr"], "test/de.json", "test/fr.json", "dev/de.json"],
     [["de", "fr"], "de/questions.json", "fr/questions.json"],

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { describeLanguage } from "../../catalog/describe.js";
+import { parseLabel } from "../../catalog/label.js";
 import { badInput, listed } from "../input.js";
 import { TABLE_FILE } from "../table/read.js";
 
@@ -11,7 +11,8 @@ const SHARD = /-\d+-of-\d+/;
 const TASK_NAME = /^(m[-_]?)?(arc|mmlu|belebele)[-_. ]/i;
 const NOT_QUESTIONS = /^(dataset_\w+|state|metadata|readme)\.|^~\$/i;
 
-const isLanguage = (label: string) => describeLanguage(label).code !== null;
+/** All of the label must fit, or `my_quiz_de` would be a form of Burmese. */
+const isLanguage = (label: string) => parseLabel(label)?.target.variant === null;
 
 interface Labelled {
   path: string;
