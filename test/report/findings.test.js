@@ -45,7 +45,7 @@ test("several runs are set side by side, once", async () => {
     madeUpRun("base", { de: around(0.3), fr: around(0.2) }),
     madeUpRun("tuned", { de: around(0.4), fr: around(0.1) }),
   ];
-  assert.equal(await headline(...runs), "Against base, tuned gains in 1 language and loses in 1");
+  assert.equal(await headline(...runs), "tuned gains in 1 language and loses in 1, compared with base");
   assert.equal((await renderReport([compareRuns(runs), ...runs])).match(/<article/g).length, 3);
   const unrelated = madeUpRun("other", { de: around(0.4), fr: around(0.3) }, { model: { family: "qwen2" } });
   assert.doesNotMatch(bodyOf(await renderReport([runs[0], unrelated])), /gains in|ahead of/);

@@ -29,7 +29,7 @@ export function compareHeadline(record: CompareRecord) {
   const [change] = changes;
   if (changes.length === 1 && change?.validated && change.languages.length > 0) {
     const count = (verdict: string) => change.languages.filter((language) => language.verdict === verdict).length;
-    const [run, base] = [change.run, change.base].map((label) => <Name>{short(label)}</Name>);
+    const [run, base] = [<Name>{short(change.run)}</Name>, <bdi>{short(change.base)}</bdi>];
     if (count("gain") + count("loss") === 0)
       return (
         <>
@@ -38,7 +38,7 @@ export function compareHeadline(record: CompareRecord) {
       );
     return (
       <>
-        Against {base}, {run} gains in {counted(count("gain"), "language")} and loses in {count("loss") || "none"}
+        {run} gains in {counted(count("gain"), "language")} and loses in {count("loss")}, compared with {base}
       </>
     );
   }

@@ -35,6 +35,7 @@ export function gridSection(languages: readonly Language[], overall: readonly St
   // The heads are turned by 60 degrees.
   const top = Math.ceil(0.8 * room(solutions));
   const width = Math.max(cell * solutions.length, 100);
+  const size = { width: left + width + RIGHT, height: top + languages.length * ROW };
   return {
     title: "Solutions by language",
     lead: "Solutions run from the strongest overall to the weakest. A cell is empty where one was not entered.",
@@ -42,8 +43,8 @@ export function gridSection(languages: readonly Language[], overall: readonly St
       <Figure title="Place of each solution" legend={LEGEND}>
         <div class="sideways">
           <svg
-            width={left + width + RIGHT}
-            height={top + languages.length * ROW}
+            {...size}
+            viewBox={`0 0 ${size.width} ${size.height}`}
             role="img"
             aria-label="Place of each solution in each language"
           >

@@ -19,22 +19,11 @@ export function thresholdsStory({ corpus, margin, warnings, signature, ...record
         The minimum is <Names of={pairs.map(({ name, minimum }) => `${decimal(minimum)} for the ${name} pair`)} />
       </>
     ),
-    findings: pairs.map(({ name, languages, provisional, missing }) => (
+    findings: pairs.map(({ name, languages, provisional }) => (
       <>
         The <Name>{name}</Name> pair agrees least in <Names of={labelled(languages).slice(0, 1)} />, at{" "}
         {decimal(languages[0]?.agreement.value)}, and its minimum lies {margin} below that.
-        {provisional && (
-          <>
-            {" "}
-            It is provisional
-            {missing.length > 0 && (
-              <>
-                , for want of <Names of={missing} most={6} />
-              </>
-            )}
-            .
-          </>
-        )}
+        {provisional && " It is provisional, because some reference languages were missing."}
       </>
     )),
     limit: "A minimum asks of other languages what the reference languages show. It holds for these metrics alone.",
