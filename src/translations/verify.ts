@@ -31,7 +31,8 @@ async function prepare(input: string, options: ScoreOptions) {
     const scored = fields.filter((field) => field.translations !== null && hasScores(field, id));
     if (against === undefined || scored.length === 0) return [];
     // A metric that the user named is compared whatever its scores are called. A paid one is never used unasked.
-    if (!options.metrics && (spec.remote || importedModel(spec, against) !== spec.model)) {
+    const isSameModel = [spec, describeMetric(id)].some((known) => importedModel(known, against) === known.model);
+    if (!options.metrics && (spec.remote || !isSameModel)) {
       warnings.push(`${against} is left out. To compare it with ${spec.model}, add --metrics ${id}.`);
       return [];
     }

@@ -101,6 +101,7 @@ test("a missing tensor, a model that needs references and a model of another kin
     ],
     ["comet-kiwi", editedKiwi("\0\0src", "\0\0ref"), /needs a reference/],
     ["comet-kiwi", fixture("models/bert"), /not a COMET model/],
+    ["metricx", join(scratch({ "metricx-23-qe-xl/config.json": "{}" }), "metricx-23-qe-xl"), /another input format/],
     ["metricx", fixture("models/bert"), /model_type is "bert"/],
   ];
   for (const [family, folder, message] of cases) {
@@ -145,7 +146,7 @@ test("a refusal by the hub names the licence and the other ways", async (context
 
 test("verify passes on COMET's own scores, and fails on another model's", async () => {
   const verify = (scores, ...flags) => {
-    const rows = SHORT.map((pair, at) => ({ language: "de", solution: `s${at}`, ...pair, "comet-kiwi": scores[at] }));
+    const rows = SHORT.map((pair, at) => ({ language: "de", solution: `s${at}`, ...pair, "CometKiwi-XL": scores[at] }));
     return startNode([CLI, "verify", tableFile(rows), "--models", `comet-kiwi=${KIWI}`, ...flags]).ended;
   };
   const right = await verify(expectedScores(KIWI), "--json");

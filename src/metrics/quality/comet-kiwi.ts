@@ -35,9 +35,8 @@ const settingsSchema = z.object({
 
 export const cometKiwi: QualityFamily = {
   higherIsBetter: true,
-  terms:
-    "COMET-Kiwi is licensed for non-commercial use only (CC BY-NC-SA 4.0). " +
-    "To accept that, agree on the model's page on Hugging Face and set HF_TOKEN to a token of that account.",
+  licence: "COMET-Kiwi is licensed for non-commercial use only (CC BY-NC-SA 4.0).",
+  howToAccept: "To accept that, agree on the model's page on Hugging Face and set HF_TOKEN to a token of that account.",
   otherWay: "For commercial use, add --rank-with metricx to that: MetricX is under Apache 2.0.",
 
   async open(repository, control) {

@@ -19,8 +19,9 @@ export interface QualityFamily {
   higherIsBetter: boolean;
   /** The ends that scores are clamped to. */
   range?: readonly [number, number];
-  /** Said before a download. */
-  terms: string;
+  /** Both are said before a download. */
+  licence: string;
+  howToAccept?: string;
   /** What to do where the weights cannot be had, besides what holds for every family. */
   otherWay?: string;
   open(repository: Repository, control: Control): Promise<QualityModel>;

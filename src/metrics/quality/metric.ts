@@ -95,7 +95,8 @@ async function announce(family: QualityFamily, repository: Repository, control: 
   const program = tunedProgram(await (family.sketch ?? family.open)(repository, control));
   const stages = buildStages(program, { device: "cpu", precision: "float32" });
   const bytes = await program.model.checkpoint.missingBytes(tensorsNeeded(stages));
-  const message = `${repository.source.name} is a download of ${formatBytes(bytes)}. ${family.terms}`;
+  const size = `${repository.source.name} is a download of ${formatBytes(bytes)}.`;
+  const message = [size, family.licence, family.howToAccept].filter(Boolean).join(" ");
   if (bytes > 0) control.onProgress?.({ type: "notice", message });
   return program;
 }
@@ -108,7 +109,7 @@ async function namingOtherWays<Result>(family: QualityFamily, attempt: () => Pro
   } catch (cause) {
     if (!(cause instanceof LingrankError && UNOBTAINABLE.includes(cause.code))) throw cause;
     const advice = [
-      cause.code === "gated" && family.terms,
+      cause.code === "gated" && family.licence,
       "Without these weights, import scores as comet-kiwi and metricx columns, or use --pairs open.",
       family.otherWay,
     ];

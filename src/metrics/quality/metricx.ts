@@ -3,6 +3,7 @@ import { firstLogitSteps, t5Schema } from "../../engine/architectures/t5.js";
 import { openCheckpoint } from "../../engine/checkpoint.js";
 import { readConfig } from "../../engine/config.js";
 import { loadTokenizer, tokenizerFile } from "../../engine/tokenizer.js";
+import { LingrankError } from "../../errors.js";
 import { openRepository, type Repository } from "../../hub/repository.js";
 import type { PairEncoder, QualityFamily } from "./family.js";
 
@@ -20,9 +21,14 @@ const configSchema = t5Schema.extend({
 export const metricX: QualityFamily = {
   higherIsBetter: false,
   range: [0, 25],
-  terms: "MetricX is licensed under Apache 2.0.",
+  licence: "MetricX is licensed under Apache 2.0.",
 
   async open(repository, control) {
+    const { name } = repository.source;
+    // Nothing in its files tells it from MetricX-24, and it would give plausible scores that mean little.
+    if (/metricx-23[^/\\]*$/i.test(name)) {
+      throw new LingrankError("unsupported-model", `${name} takes another input format. Use a MetricX-24 model.`);
+    }
     const config = await readConfig(repository, "config.json", configSchema, control);
     const checkpoint = openCheckpoint(repository, (name) => [name]);
     const model = { source: repository.source, checkpoint, width: config.d_model, overflowsFloat16: true };
