@@ -102,7 +102,7 @@ const quality =
         ...(device === "cpu" && original),
         "PyTorch, tuned": settings([...peer, "--mode", "tuned"], device, "--batch-size", {
           cpu: [8],
-          cuda: [128, 256],
+          cuda: metric === "metricx" ? [16, 48] : [128, 256],
         }),
       },
       oracle: [...peer, "--mode", "tuned", "--dtype", "float32"],

@@ -14,6 +14,7 @@ import transformers
 from huggingface_hub import hf_hub_download
 
 SHARD_BYTES = 5 * 10**9
+SCORE_TOKEN = 250089
 
 
 def random_tensor(name, shape, dtype):
@@ -65,6 +66,11 @@ def write_metricx(folder, blocks, dtype):
     names = [name for name in shapes if "embed_tokens" not in name]
     for name in names:
         shard[name] = random_tensor(name, shapes[name], dtype)
+        if name == "shared.weight":
+            start = shard[name][0]
+        if name == "lm_head.weight":
+            # The decoder's state keeps some of its start token, so this lifts the score clear of the clamp at 0.
+            shard[name][SCORE_TOKEN] += start * 0.015
         if name == names[-1] or sum(tensor.nbytes for tensor in shard.values()) > SHARD_BYTES:
             weight_map |= dict.fromkeys(shard, f"pytorch_model-{number:05}.bin")
             torch.save(shard, folder / weight_map[name])

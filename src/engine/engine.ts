@@ -4,7 +4,7 @@ import type { Seat } from "../record/engine.js";
 import { weightsFolder } from "../store/folders.js";
 import { planBatches } from "./batch.js";
 import type { Target } from "./graph.js";
-import { planAfterPrefix, remembersPrefix, sharedTokens } from "./prefix.js";
+import { planAfterPrefix, sharedTokens } from "./prefix.js";
 import type { Program } from "./program.js";
 import { runStages, stageWiring } from "./run.js";
 import { workingBytes } from "./seats.js";
@@ -67,7 +67,7 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
   async function run(sequences: number[][]): Promise<Float32Array[]> {
     const shared = sharedTokens(program, sequences);
     const batches =
-      shared > 0 && remembersPrefix(program, target)
+      shared > 0 && stages[0]!.graph.remembers
         ? planAfterPrefix(sequences, shared)
         : planBatches(sequences, budget, cuda ? GPU_SPAN_MULTIPLE : 1, shared);
     try {

@@ -27,15 +27,6 @@ export async function listGpus(): Promise<Gpu[]> {
   return (visible ?? all).flatMap((row) => (row ? [{ name: row[3]!, freeBytes: Number(row[2]) * 2 ** 20 }] : []));
 }
 
-/**
- * The CUDA libraries take these from the environment only, so the main thread sets them before any session opens.
- * TF32 would round float32 to ten bits, and cuDNN's attention compiles anew for each shape of batch.
- */
-export function configureCuda(): void {
-  process.env.NVIDIA_TF32_OVERRIDE ??= "0";
-  process.env.ORT_ENABLE_CUDNN_FLASH_ATTENTION ??= "0";
-}
-
 export async function chooseDevice(wanted: Device | "auto", control: Control): Promise<Device> {
   if (wanted === "cpu") return "cpu";
   const gpus = await listGpus();
@@ -54,7 +45,6 @@ const NO_GPU = "nvidia-smi lists no GPU for this process. Install NVIDIA's drive
 
 /** Returns what is missing, if anything. */
 async function startCuda(): Promise<string | undefined> {
-  configureCuda();
   const graph = new Graph({ device: "cuda", precision: "float32" });
   const x = { name: "x", type: "float32" as const, rank: 2 };
   try {

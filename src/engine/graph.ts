@@ -70,13 +70,21 @@ export class Graph {
 
   constructor(
     readonly target: Target,
-    /** Whether batches may have a `past`. */
-    readonly remembers = false,
+    /** Whether sequences may start with tokens that only one of them computes. */
+    readonly sharesPrefix = false,
     readonly quantisedLinear?: Linear,
   ) {
     const { precision } = target;
     this.quantised = precision === "int8" || precision === "mixed";
     this.float = precision === "int8" || precision === "mixed" ? "float32" : precision;
+  }
+
+  /**
+   * A CPU computes a common prefix once and remembers its keys and values. Those cannot stay on a GPU from one batch
+   * to the next, and copying them costs more than computing the prefix once in each of its large batches.
+   */
+  get remembers(): boolean {
+    return this.sharesPrefix && this.target.device === "cpu";
   }
 
   /** A node with one output, of its first input's type unless `type` says otherwise. */

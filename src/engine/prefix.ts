@@ -1,5 +1,4 @@
 import type { Batch } from "./batch.js";
-import type { Target } from "./graph.js";
 import type { Program } from "./program.js";
 
 /** How many leading tokens are computed once for all the sequences. */
@@ -13,14 +12,6 @@ export function commonPrefix(sequences: number[][]): number {
   let shared = 0;
   while (sequences.every((sequence) => shared < sequence.length - 1 && sequence[shared] === first[shared])) shared++;
   return shared;
-}
-
-/**
- * A CPU computes a common prefix once and remembers its keys and values. Those cannot stay on a GPU from one batch
- * to the next, and copying them costs more than computing the prefix once in each of its large batches.
- */
-export function remembersPrefix(program: Program, { device }: Target): boolean {
-  return program.sharesPrefix === true && device === "cpu";
 }
 
 /** The prefix, and then the rest of each sequence. onnxruntime's attention continues only one sequence at a time. */

@@ -1,5 +1,5 @@
 import { unitLength } from "./layers/norm.js";
-import { lastTokens, meanOfTokens } from "./layers/tokens.js";
+import { lastTokens, meanOfPadded, meanOfTokens, pad } from "./layers/tokens.js";
 import type { Model } from "./model.js";
 import { blockSteps, type Program, type Step } from "./program.js";
 
@@ -13,7 +13,7 @@ export function probeProgram(model: Model, layers: readonly number[]): Program {
     const states = graph.cast(x!, "float32");
     const views = [
       model.kind === "decoder" ? lastTokens(graph, states) : meanOfTokens(graph, states),
-      meanOfTokens(graph, unitLength(graph, states, model.width)),
+      meanOfPadded(graph, unitLength(graph, pad(graph, states), model.width), "even"),
       meanOfTokens(graph, states, "by position"),
     ];
     return { x: x!, output: graph.op("Concat", output ? [output, ...views] : views, { axis: 1 }) };

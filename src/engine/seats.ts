@@ -1,8 +1,9 @@
 import type { Seat } from "../record/engine.js";
-import { configureCuda, listGpus } from "./gpu.js";
+import { listGpus } from "./gpu.js";
 import type { Target } from "./graph.js";
 import { GIB, usableCores, usableMemory } from "./machine.js";
 import type { Program } from "./program.js";
+import { configureCuda } from "./session.js";
 import { buildStages, heldBytes, weightBytes } from "./stages.js";
 
 /** What a worker needs beside its weights: the runtime, a tokenizer, activations and a matrix being converted. */

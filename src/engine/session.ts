@@ -25,7 +25,17 @@ export function leavesAttentionToCpu({ target, float, nodes }: Graph): boolean {
   return target.device === "cuda" && float === "float32" && nodes.some(({ op }) => op === "ms.GroupQueryAttention");
 }
 
+/**
+ * The CUDA libraries take these from the environment only, so the main thread sets them before any session opens.
+ * TF32 would round float32 to ten bits, and cuDNN's attention compiles anew for each shape of batch.
+ */
+export function configureCuda(): void {
+  process.env.NVIDIA_TF32_OVERRIDE ??= "0";
+  process.env.ORT_ENABLE_CUDNN_FLASH_ATTENTION ??= "0";
+}
+
 export async function openSession(graph: Graph, wiring: Wiring, seat: Pick<Seat, "threads" | "gpu">): Promise<Session> {
+  if (graph.target.device === "cuda") configureCuda();
   const runtime = await import("onnxruntime-node");
   const outputs = wiring.outputs.map((output) => ({ rank: 2, ...output }));
   const model = encodeModel(graph, wiring.inputs, outputs, wiring.weights?.parts ?? []);

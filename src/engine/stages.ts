@@ -1,5 +1,4 @@
 import { bytesOf, Graph, type Target, type Value } from "./graph.js";
-import { remembersPrefix } from "./prefix.js";
 import type { Program, State } from "./program.js";
 
 /** A range of a program's steps as one graph. Its state comes and goes in float32. */
@@ -11,7 +10,7 @@ export interface Stage {
 
 /** Cuts a program into stages that each hold at most `limit` bytes, or else a single step. */
 export function buildStages(program: Program, target: Target, limit = Infinity): Stage[] {
-  const whole = new Graph(target, remembersPrefix(program, target), program.quantisedLinear);
+  const whole = new Graph(target, program.sharesPrefix, program.quantisedLinear);
   const ranges = [{ first: 0, before: {} as State, bytes: 0 }];
   let state: State = {};
   program.steps.forEach((step, index) => {
@@ -24,7 +23,7 @@ export function buildStages(program: Program, target: Target, limit = Infinity):
   });
 
   return ranges.map(({ first, before }, index) => {
-    const graph = new Graph(target, remembersPrefix(program, target), program.quantisedLinear);
+    const graph = new Graph(target, program.sharesPrefix, program.quantisedLinear);
     const inputs = mapState(before, (_, name) => ({ name: `carried ${name}`, type: "float32" }));
     const next = ranges[index + 1];
     const entered = mapState(inputs, (input, name) => graph.cast(input, before[name]!.type));

@@ -1,18 +1,20 @@
+import type { Device } from "../record/engine.js";
 import type { Baseline } from "../record/language-units.js";
 import { type Embedded, prepareBaseline, type Shape } from "./states.js";
 
-/** About one batch of tokens on a CPU. */
-const PIECE_BYTES = 2048;
+/** About one batch of tokens. */
+const PIECE_BYTES: Record<Device, number> = { cpu: 2048, cuda: 65_536 };
 
 /** Embeds a baseline in pieces that run side by side, so that no worker waits while another does all of it. */
 export async function embedBaseline(
   texts: readonly string[],
   shape: Shape,
+  device: Device,
   embed: (texts: string[]) => Promise<Embedded>,
 ): Promise<Baseline> {
   const whole: Embedded = { tokens: [], states: [], truncated: 0 };
   await Promise.all(
-    cutPieces(texts).map(async (rows) => {
+    cutPieces(texts, PIECE_BYTES[device]).map(async (rows) => {
       const piece = await embed(rows.map((row) => texts[row]!));
       whole.truncated += piece.truncated;
       for (const [index, row] of rows.entries()) {
@@ -25,13 +27,13 @@ export async function embedBaseline(
 }
 
 /** Longest first. Texts of one length stay together, so that repeats get the very same vector. */
-function cutPieces(texts: readonly string[]): number[][] {
+function cutPieces(texts: readonly string[], bytes: number): number[][] {
   const sizes = texts.map((text) => Buffer.byteLength(text));
   const pieces: number[][] = [];
-  let filled = PIECE_BYTES;
+  let filled = bytes;
   let previous = 0;
   for (const row of [...texts.keys()].sort((a, b) => sizes[b]! - sizes[a]!)) {
-    if (filled >= PIECE_BYTES && sizes[row] !== previous) {
+    if (filled >= bytes && sizes[row] !== previous) {
       pieces.push([]);
       filled = 0;
     }

@@ -1,4 +1,5 @@
 import { openRunner } from "../jobs/runner.js";
+import type { Device } from "../record/engine.js";
 import type { Baseline, LanguageSetup } from "../record/language-units.js";
 import type { Geometry } from "../record/languages.js";
 import type { RunOptions } from "../run-options.js";
@@ -24,6 +25,7 @@ export class Scorer {
   readonly baselinesHeld: number;
   readonly #cache: ScoreCache;
   readonly #shape: Shape;
+  readonly #device: Device;
   /** By the hash of their texts, oldest first. */
   readonly #baselines = new Map<string, Promise<Baseline>>();
 
@@ -31,6 +33,7 @@ export class Scorer {
     this.runner = openRunner(languagesHandler, setup, options);
     this.#cache = new ScoreCache(setup.model.name, options);
     this.#shape = shape;
+    this.#device = setup.engine.device;
     const bytes = GROUP_SIZE * shape.layers * VIEWS * shape.width * Float32Array.BYTES_PER_ELEMENT;
     this.baselinesHeld = Math.min(MAX_BASELINES, Math.ceil(MAX_BASELINE_BYTES / bytes));
   }
@@ -91,9 +94,10 @@ export class Scorer {
     const [stored] = await this.#cache.getMany<Baseline>([key]);
     if (stored) return stored;
     const embed = (texts: string[]) => this.runner.run({ task: "embed", texts }) as Promise<Embedded>;
-    const baseline = await embedBaseline(unit.baseline, this.#shape, embed);
+    const baseline = await embedBaseline(unit.baseline, this.#shape, this.#device, embed);
     for (const tokens of baseline.tokens) this.tokens += tokens;
-    await this.#cache.putMany([[key, baseline]]);
+    // A GPU computes a baseline sooner than a disk stores it.
+    if (this.#device === "cpu") await this.#cache.putMany([[key, baseline]]);
     return baseline;
   }
 

@@ -1,7 +1,8 @@
 import type { Graph, Value } from "../graph.js";
 import { type Activation, activate } from "../layers/activation.js";
-import { type CausalHeads, causalAttention } from "../layers/attention.js";
+import { causalAttention } from "../layers/attention.js";
 import { chosenRows, lookUp, type TableRows } from "../layers/embedding.js";
+import type { CausalHeads } from "../layers/heads.js";
 import {
   linear,
   type Projection,

@@ -1,31 +1,14 @@
-import { boundaries } from "../batch.js";
 import type { Graph, Value } from "../graph.js";
+import { packedAttention, pagedAttention } from "./cuda-attention.js";
+import { type CausalHeads, causalAttributes, type Heads } from "./heads.js";
 import { pastOf, remember } from "./memory.js";
-import { type Rotary, rotaryTables } from "./rotary.js";
-import { pad, perSequence, placesOfTokens, unpad } from "./tokens.js";
-
-interface Heads {
-  heads: number;
-  headSize: number;
-  /** Multiplies the scores. Default: 1 / √headSize. */
-  scale?: number;
-  /** Added to the scores: [1, heads, span, past + span]. */
-  bias?: Value;
-}
-
-export interface CausalHeads extends Heads {
-  keyValueHeads: number;
-  rotary?: Rotary | undefined;
-  /** How many tokens each one sees, itself included. Default: all before it. */
-  window?: number | undefined;
-  /** Scores are squeezed into ±softCap. */
-  softCap?: number | undefined;
-  /** ALiBi: how much each head's score falls with every token of distance. */
-  slopes?: number[];
-}
+import { rotaryTables } from "./rotary.js";
+import { pad, perSequence, unpad } from "./tokens.js";
 
 /** Each token attends to those before it. `qkv` holds each token's queries, keys and values side by side. */
 export function causalAttention(graph: Graph, qkv: Value, heads: CausalHeads): Value {
+  const halfOnGpu = graph.float !== "float32";
+  if (halfOnGpu && !heads.slopes && !graph.sharesPrefix) return pagedAttention(graph, qkv, heads);
   // No token looks ahead, so padding on the right may pass for text.
   const ends = perSequence(graph, "padded ends", ({ sequences, past, span }) =>
     new Int32Array(sequences.length).fill(past + span - 1),
@@ -62,42 +45,8 @@ function paddedAttention(graph: Graph, qkv: Value, ends: Value, heads: CausalHea
     graph.target.device === "cuda" || graph.remembers ? 3 : 1,
     "ms.GroupQueryAttention",
     [pad(graph, qkv), none, none, past[0], past[1], ends, span, cos, sin, none, heads.bias],
-    {
-      ...commonAttributes(heads),
-      kv_num_heads: heads.keyValueHeads,
-      causal,
-      do_rotary: cos ? 1 : 0,
-      rotary_interleaved: heads.rotary?.interleaved ? 1 : 0,
-      local_window_size: heads.window,
-      softcap: heads.softCap && { float: heads.softCap },
-    },
+    { ...causalAttributes(heads), causal },
   );
   for (const [part, feed] of past.entries()) remember(graph, feed, present[part]!, heads);
   return unpad(graph, context!);
-}
-
-/** CUDA's kernel for sequences that lie end to end. It has no bfloat16, and attention's inputs fit float16. */
-function packedAttention(graph: Graph, qkv: Value, heads: Heads): Value {
-  const type = graph.float === "float32" ? "float32" : "float16";
-  const starts = graph.feed("starts", "int32", 1, (batch) => ({
-    data: boundaries(batch),
-    dims: [batch.sequences.length + 1],
-  }));
-  const places = graph.feed("places, then padding", "int32", 2, (batch) => {
-    const { sequences, span } = batch;
-    const data = new Int32Array(sequences.length * span);
-    data.set(placesOfTokens(batch));
-    let next = batch.tokens;
-    sequences.forEach(({ length }, row) => {
-      for (let position = length; position < span; position++) data[next++] = row * span + position;
-    });
-    return { data, dims: [sequences.length, span] };
-  });
-  const parts = graph.outputs(3, "Split", [graph.cast(qkv, type)], { axis: 1, num_outputs: 3 });
-  const inputs = [...parts, undefined, places, starts, heads.bias && graph.cast(heads.bias, type)];
-  return graph.cast(graph.op("ms.PackedMultiHeadAttention", inputs, commonAttributes(heads)), graph.float);
-}
-
-function commonAttributes({ heads, headSize, scale = headSize ** -0.5 }: Heads) {
-  return { num_heads: heads, scale: { float: scale } };
 }

@@ -59,6 +59,10 @@ const WEIGHTINGS = {
 
 /** The mean of each sequence's tokens: [tokens, width] to [sequences, width]. */
 export function meanOfTokens(graph: Graph, x: Value, weighting: keyof typeof WEIGHTINGS = "even"): Value {
+  return meanOfPadded(graph, pad(graph, graph.cast(x, "float32")), weighting);
+}
+
+export function meanOfPadded(graph: Graph, padded: Value, weighting: keyof typeof WEIGHTINGS): Value {
   const weights = graph.feed(`weights ${weighting}`, "float32", 3, ({ sequences, span }) => {
     const data = new Float32Array(sequences.length * span);
     sequences.forEach(({ length }, row) => {
@@ -67,5 +71,5 @@ export function meanOfTokens(graph: Graph, x: Value, weighting: keyof typeof WEI
     });
     return { data, dims: [sequences.length, 1, span] };
   });
-  return graph.op("Flatten", [graph.op("MatMul", [weights, pad(graph, graph.cast(x, "float32"))])]);
+  return graph.op("Flatten", [graph.op("MatMul", [weights, padded])]);
 }
