@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { openCorpus } from "../../dist/formats/corpus/open.js";
+import { readHumanRatings } from "../../dist/formats/translations/human.js";
+import { readTranslations } from "../../dist/formats/translations/read.js";
+import { shared } from "../support/paths.js";
+
+// The expected counts are those that each data set's own description gives.
+async function sizes(path, options) {
+  const { languages } = await openCorpus(shared(`data/${path}`), options);
+  const found = {};
+  for (const { id, pairs } of languages) {
+    const { baseline, translation } = await pairs();
+    assert.ok(
+      [...baseline, ...translation].every(
+        (text) => (text && !/\r|<\/?(b|i|u|bpt|mrk)>/.test(text)) || path.includes("omegat"),
+      ),
+      id,
+    );
+    found[id] = translation.length;
+  }
+  return found;
+}
+
+test("NTREX, FLORES-200, OPUS-100 and Tatoeba are read as they lie", async () => {
+  const ntrex = await sizes("ntrex/NTREX-128");
+  assert.deepEqual(Object.values(ntrex), Array(128).fill(1997));
+  assert.ok(["spa", "spa-2", "zho-CN", "zho-TW", "eng-GB"].every((id) => id in ntrex));
+  assert.deepEqual(Object.values(await sizes("flores/flores200_dataset.tar.gz")), Array(9).fill(1012));
+  assert.deepEqual(await sizes("opus-100"), { de: 35 });
+  const tatoeba = await sizes("tatoeba");
+  assert.deepEqual(
+    [Object.keys(tatoeba).length, tatoeba.deu, tatoeba.rom, tatoeba["ita-uig"], tatoeba["deu-szl"]],
+    [18, 2000, 706, 82, 1],
+  );
+});
+
+test("the TMX compliance kit and real TMX and XLIFF files are read", async () => {
+  assert.deepEqual(Object.keys(await sizes("formats/tmx/ImportTest1C.tmx")).sort(), [
+    "en-GB",
+    "es-ES",
+    "fr-CA",
+    "ja-JP",
+  ]);
+  assert.equal((await sizes("formats/tmx/ImportTest1J_many.tmx"))["en-GB"], 2);
+  assert.deepEqual(await sizes("formats/tmx/ImportTest2A.tmx"), { "fr-CA": 7 });
+  assert.deepEqual(await sizes("formats/tmx/omegat-uk/project_save.tmx"), { "uk-UA": 100 });
+  assert.deepEqual(await sizes("formats/xliff/symfony-validator"), { cy: 116, de: 116 });
+  assert.deepEqual(await sizes("formats/xliff/oasis/sample1.xlf"), { de: 1 });
+  const [{ translations }] = (await readTranslations(shared("data/formats/xliff/oasis/everything-core.xlf"))).languages;
+  assert.deepEqual(translations.map(Boolean), [true, true, false, false, false]);
+});
+
+test("WMT24's systems and ratings name the same cells", async () => {
+  const folder = shared("data/wmt/wmt24-news-systems");
+  const [{ languages }, ratings] = [await readTranslations(folder), await readHumanRatings(folder)];
+  assert.equal(languages.length, 11);
+  for (const [id, expected] of Object.entries({
+    "en-cs": [16, 130],
+    "en-hi": [11, 130],
+    "en-ja": [13, 258],
+    "en-zh": [13, 258],
+  })) {
+    const table = languages.find((language) => language.id === id);
+    const own = ratings.filter(({ language }) => language === id);
+    assert.equal(table.segments.length, 300);
+    assert.ok(
+      own.every(({ segment, solution }) => table.segments.includes(segment) && table.solutions.includes(solution)),
+      id,
+    );
+    assert.deepEqual(
+      ["solution", "segment"].map((key) => new Set(own.map((rating) => rating[key])).size),
+      expected,
+    );
+  }
+});
