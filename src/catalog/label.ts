@@ -24,10 +24,12 @@ const COMMON_LOCALES = new Set(
    fr-be fr-ca fr-ch fr-lu it-ch nl-be pt-pt zh-mo zh-sg zh-tw`.split(/\s+/),
 );
 
+const LONGEST_LABEL = 100;
 const parsed = new Map<string, Label | null>();
 
 /** Reads `de`, `deu_Latn`, `pt-BR`, `Chinese (Traditional)`, `en-de_DE` or `English to German`. Null if unknown. */
 export function parseLabel(label: string): Label | null {
+  if (label.length > LONGEST_LABEL) return null;
   if (!parsed.has(label)) parsed.set(label, parse(label.trim()));
   return parsed.get(label)!;
 }

@@ -52,7 +52,7 @@ test("udhr takes any baseline, and says when a translation does not line up", as
 });
 
 test("line-aligned files are found under their usual names", async () => {
-  const texts = { en: "\uFEFFone\r\ntwo\r\n\r\n", de: "eins \nzwei", fr: "un\n\n" };
+  const texts = { en: "\uFEFFone\r\ntwo\r\n\r\n", de: "eins\nzwei", fr: "un\n\n" };
   for (const name of ["#.txt", "news.#.txt", "news_#.txt", "test.#", "devtest/#.devtest"]) {
     const files = Object.entries(texts).map(([language, text]) => [name.replace("#", language), text]);
     const folder = scratch({ ...Object.fromEntries(files), "README.txt": "x", "._de.txt": "x", "dev/it.dev": "x" });

@@ -11,8 +11,9 @@ export async function findDialect(path: string): Promise<Dialect> {
   const fits = candidates.map((delimiter) => fitOf(sample, delimiter));
   const best = fits.indexOf(Math.max(...fits));
   const delimiter = /^sep=(.)$/i.exec(sample[0] ?? "")?.[1] ?? candidates[best]!;
-  const width = sample.map((line) => line.split("\t").length).find((cells) => cells > 1) ?? 1;
-  return { delimiter, quoting: delimiter !== "\t" || (await tabsAreQuoted(path, width)) };
+  const header = sample.find((line) => line.includes("\t"))?.split("\t") ?? [""];
+  const headerIsQuoted = header.every((cell) => /^".*"$/.test(cell));
+  return { delimiter, quoting: delimiter !== "\t" || headerIsQuoted || (await tabsAreQuoted(path, header.length)) };
 }
 
 /** The share of records that have the commonest width, with a slight preference for more columns. */
@@ -39,33 +40,36 @@ function fitOf(sample: readonly string[], delimiter: string): number {
 const shareOfCommonest = (counts: Map<number, number>, records: number): number =>
   Math.max(0, ...Array.from(counts, ([width, count]) => count / records + width / 1e6));
 
+type Quotes = "none" | "stray" | "open" | "doubled" | "needed" | "needless";
+
+/** What a tab-separated cell's quotes say about who wrote them. */
+function quotesOf(cell: string): Quotes {
+  if (!cell.includes('"')) return "none";
+  const inside = cell.slice(1).replaceAll('""', "");
+  const close = inside.indexOf('"');
+  if (!cell.startsWith('"') || (close >= 0 && close < inside.length - 1)) return "stray";
+  if (close < 0) return "open";
+  return cell.includes('""') ? "doubled" : /[,;]/.test(cell) ? "needed" : "needless";
+}
+
 /**
- * Spreadsheets and pandas quote the cells of a tab-separated file; translation tools write quotes as text. The first
- * cell that only one of the two would have written decides.
+ * Spreadsheets and pandas quote the cells of a tab-separated file; translation tools write quotes as text. One stray
+ * quote shows the latter. A quote that stays open is a spreadsheet's only if the lines do not stand as rows.
  */
 async function tabsAreQuoted(path: string, width: number): Promise<boolean> {
-  let openAtLineEnd = false;
-  let needless = false;
+  const seen = new Set<Quotes>();
   for await (const lines of streamLines(path)) {
     for (const line of lines) {
-      if (openAtLineEnd) return line.split("\t").length !== width;
+      if (seen.has("open")) return line.split("\t").length !== width;
       if (!line.includes('"')) continue;
-      const cells = line.split("\t");
-      if (cells.length > 1 && cells.every((cell) => /^".*"$/s.test(cell))) return true;
-      for (const [index, cell] of cells.entries()) {
-        if (!cell.includes('"')) continue;
-        const inside = cell.slice(1).replaceAll('""', "");
-        const close = inside.indexOf('"');
-        if (!cell.startsWith('"') || (close >= 0 && close < inside.length - 1)) return false;
-        if (close < 0 && index < cells.length - 1) return cells.length !== width;
-        if (close < 0 && cells.length < width) return true;
-        if (close < 0) openAtLineEnd = true;
-        else if (cell.includes('""')) return true;
-        else needless ||= !/[,;]/.test(cell);
-      }
+      const cells = line.split("\t").map(quotesOf);
+      const open = cells.indexOf("open");
+      if (cells.slice(0, open < 0 ? undefined : open).includes("stray")) return false;
+      if (open >= 0 && (cells.length !== width || open < width - 1)) return cells.length !== width;
+      for (const quotes of cells) seen.add(quotes);
     }
   }
-  return !openAtLineEnd && !needless;
+  return !seen.has("open") && (seen.has("doubled") || !seen.has("needless"));
 }
 
 /** The records of a CSV or TSV file, header included. */

@@ -8,6 +8,8 @@ export interface Sheet {
   place: string;
   /** Null outside workbooks. */
   name: string | null;
+  /** How many other sheets the workbook shows. */
+  siblings?: number;
   /** Trimmed. A column without a name is "". */
   header: string[];
   /** Semicolons part the cells, as they do where numbers have a decimal comma. */

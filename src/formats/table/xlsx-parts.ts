@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { crc32 } from "node:zlib";
 import { type Entry, openPromise } from "yauzl";
 import { badInput, LIMITS, overLimit } from "../input.js";
 import { parseXml, type XmlHandlers } from "../xml.js";
@@ -9,6 +10,17 @@ export interface Parts {
   /** The parts that `part` refers to, by id. The package's own references belong to the part "". */
   relations(part: string): Promise<Map<string, { type: string; part: string }>>;
   close(): void;
+}
+
+/** yauzl leaves the checksum to its caller, and a flipped bit can leave the XML well-formed. */
+async function* checkedText(path: string, stream: AsyncIterable<Buffer>, checksum: number): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let sum = 0;
+  for await (const bytes of stream) {
+    sum = crc32(bytes, sum);
+    yield decoder.decode(bytes, { stream: true });
+  }
+  if (sum !== checksum) throw badInput(path, "this workbook is damaged: its checksum is wrong.");
 }
 
 export async function openParts(path: string): Promise<Parts> {
@@ -29,7 +41,7 @@ export async function openParts(path: string): Promise<Parts> {
     expanded += entry.uncompressedSize;
     if (expanded > LIMITS.expandedBytes) throw overLimit(path, "what it unpacks to", LIMITS.expandedBytes, "bytes");
     const stream = await zip.openReadStreamPromise(entry);
-    await parseXml(`${path} (${part})`, stream.setEncoding("utf8"), handlers);
+    await parseXml(`${path} (${part})`, checkedText(path, stream, entry.crc32), handlers);
   }
 
   async function relations(part: string) {

@@ -15,11 +15,18 @@ export async function* xlsxBlocks(path: string, expected: readonly string[]): As
     const relations = await parts.relations(workbook.part);
     const shared = [...relations.values()].find(({ type }) => type === "sharedStrings");
     const strings = shared ? await readSharedStrings(parts, shared.part) : [];
-    for (const { name, id } of await visibleSheets(parts, workbook.part)) {
+    const sheets = await visibleSheets(parts, workbook.part);
+    for (const { name, id } of sheets) {
       const relation = relations.get(id);
       if (relation?.type !== "worksheet") continue;
       const place = `${path}, sheet ${quoted(name)}`;
-      const grid = { place, name, semicolons: false, at: (row: number) => `${place}, row ${row}` };
+      const grid = {
+        place,
+        name,
+        siblings: sheets.length - 1,
+        semicolons: false,
+        at: (row: number) => `${place}, row ${row}`,
+      };
       yield* underHeader(grid, [await readCells(parts, relation.part, place, strings)], expected);
     }
   } catch (error) {

@@ -1,12 +1,19 @@
 import { readdir, stat } from "node:fs/promises";
 import { join, parse, sep } from "node:path";
 import { LingrankError } from "../../errors.js";
-import type { Given } from "./table-layout.js";
 
 const FIELD = /\{(\w*)\}|\*/g;
 const FIELDS = ["solution", "language", "document"];
 
 export const isPattern = (input: string): boolean => /\{\w*\}|\*/.test(input);
+
+/** What a file's path says of its rows. */
+export interface Given {
+  language?: string;
+  solution?: string;
+  /** Keeps apart the segments of several files. */
+  document?: string;
+}
 
 export interface Match extends Given {
   path: string;
@@ -32,7 +39,8 @@ export async function expandPattern(pattern: string): Promise<Match[]> {
   return matches.filter((_, index) => stats[index]?.isFile());
 }
 
-const literal = (text: string) => text.replace(/[.+?^$()[\]{}|\\*]/g, "\\$&");
+/** `text` for use in a regular expression. */
+export const literal = (text: string) => text.replace(/[.+?^$()[\]{}|\\*]/g, "\\$&");
 
 async function descend(match: Match, part: string): Promise<Match[]> {
   if (!isPattern(part)) return [{ ...match, path: join(match.path, part) }];

@@ -5,14 +5,7 @@ import { isNumeric } from "../table/numbers.js";
 import { findColumn, requireColumn } from "../table/read.js";
 import { type Block, foldName, type Sheet } from "../table/sheet.js";
 import type { TableBuilder } from "./builder.js";
-
-/** What a file's path says of its rows. */
-export interface Given {
-  language?: string;
-  solution?: string;
-  /** Keeps apart the segments of several files. */
-  document?: string;
-}
+import { type Given, literal } from "./pattern.js";
 
 /** A column's index, or the value for every row. */
 export type Label = number | string;
@@ -60,9 +53,10 @@ export function holdsTranslations(sheet: Sheet, columns: Readonly<Record<string,
   return findColumn(sheet, [...names, ...COLUMN_NAMES.segment, ...COLUMN_NAMES.source, "id"]) >= 0;
 }
 
-/** The language of rows without a column for it. A sheet that is named after a language holds that language. */
-export function sheetLanguage({ name, place, header }: Sheet, fallback: string | undefined): string {
-  const language = name && describeLanguage(name).code ? name.trim() : fallback;
+/** The language of rows without a column for it. A sheet's name gives it, unless the user names that of a lone sheet. */
+export function sheetLanguage({ name, place, header, siblings }: Sheet, fallback: string | undefined): string {
+  const own = name && describeLanguage(name).code ? name.trim() : undefined;
+  const language = siblings ? (own ?? fallback) : (fallback ?? own);
   if (language !== undefined) return language;
   throw badInput(
     place,
@@ -114,13 +108,9 @@ const missing = ({ place, header }: Sheet, role: Role) =>
 
 /** What is left of a header once a solution's name is taken from its start or end: "DeepL: labse" leaves "labse". */
 function besides(solution: string, header: string): string | null {
-  const rest = header.startsWith(solution)
-    ? header.slice(solution.length)
-    : header.endsWith(solution)
-      ? header.slice(0, -solution.length)
-      : "";
-  const bare = rest.replace(/^[\s:_./|(-]+|[\s:_./|)-]+$/g, "");
-  return bare && bare !== rest ? bare : null;
+  const name = literal(solution);
+  const found = new RegExp(`^${name}[\\s:_./|(-]+(.+?)\\)?$|^(.+?)[\\s:_./|(-]+${name}\\)?$`).exec(header);
+  return found?.[1] ?? found?.[2] ?? null;
 }
 
 /** Each column of text is a solution. A column of numbers is a solution's score if its header names both. */

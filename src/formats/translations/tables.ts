@@ -6,7 +6,8 @@ import { type Block, labelAt, type Sheet } from "../table/sheet.js";
 import type { TableBuilder } from "./builder.js";
 import type { Entry } from "./language-builder.js";
 import { withoutMarkup } from "./markup.js";
-import { findLayout, type Given, holdsTranslations, type Label, type Layout, type Slot } from "./table-layout.js";
+import type { Given } from "./pattern.js";
+import { findLayout, holdsTranslations, type Label, type Layout, type Slot } from "./table-layout.js";
 
 /** A long table (a row per translation) or a wide one (a column per solution), in any table format. */
 export async function addTable(builder: TableBuilder, path: string, given: Given = {}): Promise<void> {
