@@ -8,7 +8,9 @@ const SAMPLE_LINES = 100;
 export async function findDialect(path: string): Promise<Dialect> {
   const sample = await readLines(path, SAMPLE_LINES);
   const candidates = /\.(tsv|tab|txt)$/i.test(path) ? ["\t", ",", ";", "|"] : [",", ";", "\t", "|"];
-  const fits = candidates.map((delimiter) => fitOf(sample, delimiter));
+  const fits = candidates.map((delimiter) =>
+    Math.max(...[true, delimiter !== "\t"].map((quoting) => fitOf(sample, { delimiter, quoting }))),
+  );
   const best = fits.indexOf(Math.max(...fits));
   const delimiter = /^sep=(.)$/i.exec(sample[0] ?? "")?.[1] ?? candidates[best]!;
   const header = sample.find((line) => line.includes("\t"))?.split("\t") ?? [""];
@@ -17,28 +19,21 @@ export async function findDialect(path: string): Promise<Dialect> {
 }
 
 /** The share of records that have the commonest width, with a slight preference for more columns. */
-function fitOf(sample: readonly string[], delimiter: string): number {
-  const tokenizer = new RecordTokenizer("", { delimiter, quoting: true });
-  const counts = new Map<number, number>();
-  let records = 0;
-  for (const line of sample) {
-    let width: number;
-    try {
-      width = tokenizer.push([line]).rows[0]?.length ?? 0;
-    } catch (error) {
-      if (!(error instanceof LingrankError)) throw error;
-      // Broken quoting speaks against a delimiter, unless the file may have no quoting at all.
-      if (delimiter !== "\t") return shareOfCommonest(counts, records + 1);
-      width = line.split("\t").length;
+function fitOf(sample: readonly string[], dialect: Dialect): number {
+  const tokenizer = new RecordTokenizer("", dialect);
+  const widths: number[] = [];
+  try {
+    for (const line of sample.filter((text) => text.trim())) {
+      for (const row of tokenizer.push([line]).rows) widths.push(row.length);
     }
-    if (width > 0 && line.trim()) records++;
-    if (width > 1) counts.set(width, (counts.get(width) ?? 0) + 1);
+  } catch (error) {
+    // Broken quoting speaks against the dialect, and hides where the next record starts.
+    if (!(error instanceof LingrankError)) throw error;
+    widths.push(1);
   }
-  return shareOfCommonest(counts, records);
+  const share = (width: number) => widths.filter((other) => other === width).length / widths.length;
+  return Math.max(0, ...widths.filter((width) => width > 1).map((width) => share(width) + width / 1e6));
 }
-
-const shareOfCommonest = (counts: Map<number, number>, records: number): number =>
-  Math.max(0, ...Array.from(counts, ([width, count]) => count / records + width / 1e6));
 
 type Quotes = "none" | "stray" | "open" | "doubled" | "needed" | "needless";
 
