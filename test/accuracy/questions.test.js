@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { readTask } from "../../dist/formats/questions/open.js";
-import { mockHub } from "../support/mock-hub.js";
+import { useHub } from "../support/mock-hub.js";
 import { scratch } from "../support/scratch.js";
 
 const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
@@ -19,14 +19,7 @@ test("the hub's layouts, from a loopback server, downloading only the test split
   const paths = ["de", "en", "zh"].flatMap((id) =>
     ["train", "val", "test"].map((split) => `data/${id}/${split}.jsonl`),
   );
-  const hub = await mockHub({ "README.md": "", ...Object.fromEntries(paths.map((path) => [path, jsonLines(rows)])) });
-  t.after(hub.close);
-  Object.assign(process.env, {
-    HF_ENDPOINT: hub.url,
-    HF_HOME: scratch(),
-    HF_HUB_CACHE: scratch(),
-    HF_HUB_OFFLINE: "0",
-  });
+  const hub = await useHub(t, { "README.md": "", ...Object.fromEntries(paths.map((path) => [path, jsonLines(rows)])) });
 
   for (const task of ["arc", "mmlu"]) {
     const [german, ...others] = await readTask(task, { languages: ["German"] });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { openCorpus, openTexts } from "../../dist/formats/corpus/open.js";
-import { mockHub } from "../support/mock-hub.js";
+import { useHub } from "../support/mock-hub.js";
 import { oneFile } from "../support/one-file.js";
 import { fixture } from "../support/paths.js";
 import { refuses } from "../support/refuses.js";
@@ -151,21 +151,6 @@ test("folders of pairs turn to the baseline, and keep Tatoeba's other pairs", as
   });
   assert.deepEqual(await contents(opus), { aligned: false, "en>fr": "one=un" });
 });
-
-async function useHub(context, files) {
-  const hub = await mockHub(files);
-  context.after(hub.close);
-  Object.assign(process.env, {
-    HF_ENDPOINT: hub.url,
-    HF_HOME: scratch(),
-    HF_HUB_CACHE: scratch(),
-    HF_HUB_OFFLINE: "0",
-    HF_TOKEN: "",
-    NO_PROXY: "127.0.0.1",
-    no_proxy: "127.0.0.1",
-  });
-  return hub;
-}
 
 test("opus100 downloads only the test sets that are used", async (context) => {
   // Written by pyarrow with snappy, zstd and gzip: test/oracles/table_fixtures.py.

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { scratch } from "./scratch.js";
 
 const digest = (algorithm, ...parts) =>
   parts.reduce((hash, part) => hash.update(part), createHash(algorithm)).digest("hex");
@@ -46,5 +47,15 @@ export async function mockHub(files) {
       const lfs = path.endsWith(".safetensors") ? { oid: digest("sha256", contents), size } : undefined;
       return { type: "file", path, size, oid: digest("sha1", `blob ${size}\0`, contents), lfs };
     });
+  return hub;
+}
+
+/** Points this process at a mock hub and an empty download cache. The hub closes when the test ends. */
+export async function useHub(context, files) {
+  const hub = await mockHub(files);
+  context.after(hub.close);
+  const folders = { HF_HOME: scratch(), HF_HUB_CACHE: scratch() };
+  const direct = { NO_PROXY: "127.0.0.1", no_proxy: "127.0.0.1" };
+  Object.assign(process.env, folders, direct, { HF_ENDPOINT: hub.url, HF_HUB_OFFLINE: "0", HF_TOKEN: "" });
   return hub;
 }

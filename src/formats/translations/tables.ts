@@ -47,7 +47,7 @@ function checkWide({ sheet, rows }: Block, { language, source, slots }: Layout):
   if (segments.size > rows.length / 2 && !(rows.length >= 20 && slots.some(isConstant))) return;
   throw badInput(
     sheet.place,
-    `the rows repeat too much for ${listed(slots.map(({ solution }) => String(solution)))} to be one solution each. Name the columns with --columns solution=TITLE,translation=TITLE.`,
+    `the rows repeat too much for ${listed(slots.map(({ solution }) => String(solution)))} to be one solution each. Name the columns with --columns solution=TITLE,translation=TITLE, or remove those that hold no translations.`,
   );
 }
 
