@@ -19,7 +19,8 @@ const COLUMNS: Column<StoredModel>[] = [
 ];
 
 export function define(command: Command): void {
-  command.option("--json", "print JSON");
+  // The program lists its own commands in a way that does not suit these.
+  command.configureHelp({}).option("--json", "print JSON");
   command
     .command("list", { isDefault: true })
     .description("show sizes by model (the default)")

@@ -18,6 +18,10 @@ export function explainDiskError(error: unknown, path: string): unknown {
   if (/^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_WRITE)$/.test(code)) {
     return new LingrankError("disk-full", `The disk is full: cannot write ${path}. ${MAKE_ROOM}`, { cause: error });
   }
+  if (/^SQLITE_IOERR_(RD)?LOCK$/.test(code)) {
+    const message = `The file system of ${path} has no file locks. Move the caches with LINGRANK_CACHE and HF_HOME.`;
+    return new LingrankError("bad-option", message, { cause: error });
+  }
   if (/^(EACCES|EPERM|EROFS|ENOTDIR|EEXIST|SQLITE_READONLY|SQLITE_CANTOPEN)/.test(code)) {
     const message = `Cannot write ${path} (${code}). Choose a folder you may write to; LINGRANK_CACHE and HF_HOME move the caches.`;
     return new LingrankError("bad-option", message, { cause: error });
