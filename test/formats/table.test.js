@@ -132,6 +132,7 @@ test("a workbook that declares a huge part is refused before it is unpacked", as
 });
 
 test("overlong lines and deep nesting are refused", async () => {
+  await refuses(read("a.jsonl", `{"a":"${'\\"'.repeat(1_000_000)}`), /line 1: this is not valid JSON/);
   await refuses(readLines(oneFile("a.txt", `a\n${"x".repeat(10_100_000)}`)), /line 2: the line is over the limit/);
   await refuses(
     read("a.jsonl", `{"a":${"[".repeat(5000)}${"]".repeat(5000)}}`),

@@ -3,20 +3,29 @@ import { streamLines, streamText } from "../lines.js";
 import { isObject, objectRows } from "./objects.js";
 import type { Block } from "./sheet.js";
 
-const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/.source;
-const STRING_OR_NAN = new RegExp(`${STRING}|NaN`, "g");
-const STRING_OR_BRACKET = new RegExp(`${STRING}|[[\\]{}]`, "g");
-
 /** Short text cannot nest deeply enough to matter. */
 const NESTING_CHECKED_FROM = 2_000;
 
 function checkNesting(text: string, place: () => string): void {
   let depth = 0;
-  for (const [token] of text.matchAll(STRING_OR_BRACKET)) {
-    if (token === "]" || token === "}") depth--;
-    else if (token.length === 1 && ++depth > LIMITS.nesting)
-      throw overLimit(place(), "the nesting", LIMITS.nesting, "levels");
+  let inString = false;
+  for (let index = 0; index < text.length; index++) {
+    const character = text[index];
+    if (character === '"') inString = !inString;
+    else if (inString) index += character === "\\" ? 1 : 0;
+    else if (character === "]" || character === "}") depth--;
+    else if (character === "[" || character === "{") depth++;
+    if (depth > LIMITS.nesting) throw overLimit(place(), "the nesting", LIMITS.nesting, "levels");
   }
+}
+
+/** Python's json module writes a missing number as NaN. */
+function withoutNaN(text: string): string {
+  let inString = false;
+  return text.replace(/\\.|"|NaN/g, (token) => {
+    if (token === '"') inString = !inString;
+    return token === "NaN" && !inString ? "null" : token;
+  });
 }
 
 function parseJson(text: string, place: () => string): unknown {
@@ -24,8 +33,7 @@ function parseJson(text: string, place: () => string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    // Python's json module writes a missing number as NaN.
-    const mended = text.trim().replace(STRING_OR_NAN, (token) => (token === "NaN" ? "null" : token));
+    const mended = withoutNaN(text.trim());
     if (mended !== text) return parseJson(mended, place);
     throw badInput(place(), `this is not valid JSON (${(error as Error).message}).`);
   }

@@ -1,6 +1,7 @@
 import { badInput, quoted } from "../input.js";
 import type { Cell, Sheet } from "./sheet.js";
 
+const LONGEST_NUMBER = 100;
 const MISSING = /^(|nan|na|n\/a|#n\/a|<na>|none|null|[-–—])$/i;
 const DECIMAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 
@@ -13,6 +14,7 @@ function parseWith(mark: DecimalMark, cell: Cell): number | null {
   if (typeof cell === "number") return Number.isFinite(cell) ? cell : null;
   const trimmed = cell.trim();
   if (MISSING.test(trimmed)) return Number.NaN;
+  if (trimmed.length > LONGEST_NUMBER) return null;
   const percent = trimmed.endsWith("%");
   let text = trimmed
     .replace(/^'|\s*%$|(?<=\d)[\s'’](?=\d{3}(?!\d))/g, "")
