@@ -16,10 +16,12 @@ export interface Checkpoint {
   open(names: string[], control: Control): Promise<Tensors>;
 }
 
+export const readPyTorchTensors = async (path: string) => (await readPyTorchCheckpoint(path)).tensors;
+
 /** Weight files in order of preference. Each may be sharded, with `<file>.index.json` in its place. */
 const FORMATS = [
   { file: "model.safetensors", read: readSafetensors },
-  { file: "pytorch_model.bin", read: async (path: string) => (await readPyTorchCheckpoint(path)).tensors },
+  { file: "pytorch_model.bin", read: readPyTorchTensors },
 ];
 
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
@@ -85,7 +87,7 @@ export function openCheckpoint(
   };
 }
 
-function tensorsOf(model: string, stored: Map<string, StoredTensor>): Tensors {
+export function tensorsOf(model: string, stored: Map<string, StoredTensor>): Tensors {
   return {
     shape: (name) => stored.get(name)!.shape,
     read(name, shape, rows) {

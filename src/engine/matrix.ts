@@ -85,14 +85,18 @@ export function scaleColumns(weight: Matrix, factors: Matrix): Matrix {
   return derive("scale", [weight, factors], multiplyRows);
 }
 
+export function transposeValues(values: Float32Array, rows: number, columns: number): Float32Array {
+  const turned = new Float32Array(values.length);
+  for (let row = 0; row < rows; row++) {
+    for (let column = 0; column < columns; column++) turned[column * rows + row] = values[row * columns + column]!;
+  }
+  return turned;
+}
+
 export function transpose(source: Matrix): Matrix {
   const { rows, columns } = source;
-  const turn = (values: Float32Array) => {
-    const turned = new Float32Array(values.length);
-    for (let row = 0; row < rows; row++) {
-      for (let column = 0; column < columns; column++) turned[column * rows + row] = values[row * columns + column]!;
-    }
-    return turned;
-  };
-  return derive("transpose", [source], turn, { rows: columns, columns: rows });
+  return derive("transpose", [source], (values) => transposeValues(values, rows, columns), {
+    rows: columns,
+    columns: rows,
+  });
 }

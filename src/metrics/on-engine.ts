@@ -63,7 +63,7 @@ export async function scoreOnEngine<
       scoreSeconds: (performance.now() - prepared) / 1000 - loadSeconds,
       tokens,
     };
-    const signature = `${model.name}@${model.revision.slice(0, 12)},${engine.precision}`;
+    const signature = `${model.name}@${model.revision.replace(/(\w{12})\w+/g, "$1")},${engine.precision}`;
     return { engine, account: { signature, truncated, timing } };
   } finally {
     await runner.close();

@@ -32,7 +32,7 @@ for (const name of TINY_MODELS) {
       test(`configured otherwise: ${variant}`, async () => {
         const tiny = await openTinyModel(
           name,
-          reconfigured(name, () => config),
+          reconfigured(`models/${name}`, () => config),
           variant,
         );
         const errors = [

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync, readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Graph } from "../../dist/engine/graph.js";
@@ -9,18 +9,11 @@ import { openModel } from "../../dist/engine/model.js";
 import { narrow, widen } from "../../dist/formats/floats.js";
 import { weightsFolder } from "../../dist/store/folders.js";
 import { fixture } from "../support/paths.js";
-import { scratch } from "../support/scratch.js";
-import { openTinyModel, runOnce } from "../support/tiny-models.js";
+import { openTinyModel, reconfigured, runOnce } from "../support/tiny-models.js";
 
 const INT8 = { device: "cpu", precision: "int8" };
 
-function copyOfLlama(fields = {}) {
-  const folder = scratch();
-  cpSync(fixture("models/llama"), folder, { recursive: true });
-  const path = join(folder, "config.json");
-  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), ...fields }));
-  return folder;
-}
+const copyOfLlama = (fields) => reconfigured("models/llama", (config) => ({ ...config, ...fields }));
 
 test("converted weights that were cut short or overwritten are rebuilt", async () => {
   const { model, program, ids } = await openTinyModel("llama", copyOfLlama());

@@ -13,11 +13,11 @@ export const SEAT = { threads: 1, gpu: 0, memoryBytes: 2 ** 32 };
 /** The device that the fidelity tests run on. */
 export const DEVICE = process.env.DEVICE ?? "cpu";
 
-/** A copy of a tiny model in which `change` has rewritten `config.json`. */
-export function reconfigured(name, change) {
+/** A copy of a fixture's folder in which `change` has rewritten one JSON file. */
+export function reconfigured(source, change, file = "config.json") {
   const folder = scratch();
-  cpSync(fixture(`models/${name}`), folder, { recursive: true });
-  const path = join(folder, "config.json");
+  cpSync(fixture(source), folder, { recursive: true });
+  const path = join(folder, file);
   writeFileSync(path, JSON.stringify(change(JSON.parse(readFileSync(path, "utf8")))));
   return folder;
 }
@@ -28,8 +28,8 @@ export function reconfigured(name, change) {
  */
 export async function openTinyModel(name, folder = fixture(`models/${name}`), variant = "") {
   const model = await openModel(folder);
-  const { texts, ids, logitTokens } = JSON.parse(readFileSync(fixture(`models/${name}/expected/texts.json`), "utf8"));
-  const stored = await readSafetensors(fixture(`models/${name}/expected/states.safetensors`));
+  const { texts, ids, logitTokens } = JSON.parse(readFileSync(join(folder, "expected/texts.json"), "utf8"));
+  const stored = await readSafetensors(join(folder, "expected/states.safetensors"));
   const [expected, logits] = ["states", "logits"]
     .map((key) => stored.get(posix.join(variant, key)))
     .map((tensor) => tensor && ids.map((_, row) => readValues(tensor, [row])));

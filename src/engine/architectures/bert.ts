@@ -49,7 +49,7 @@ function encoder(config: z.infer<typeof schema>, family: "bert" | "roberta", nor
     },
 
     embed(graph) {
-      const table = (name: string, rows: number, index?: typeof robertaPosition) =>
+      const table = (name: string, rows: number | null, index?: typeof robertaPosition) =>
         lookUp(graph, `embeddings.${name}_embeddings.weight`, rows, width, index);
       const words = graph.add(
         table("word", config.vocab_size),

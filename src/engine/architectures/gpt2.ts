@@ -62,7 +62,7 @@ export const gpt2: Architecture = (readConfig) => {
     };
   }
 
-  return decoderNetwork({
+  const network = decoderNetwork({
     width,
     maxTokens,
     prefixes: ["transformer."],
@@ -77,4 +77,5 @@ export const gpt2: Architecture = (readConfig) => {
     finalNorm: norm("ln_f"),
     tied: config.tie_word_embeddings,
   });
+  return { ...network, isTransposed: (name) => /\.c_\w+\.weight$/.test(name) };
 };

@@ -11,6 +11,8 @@ export interface Network {
   overflowsFloat16?: boolean;
   /** The names that a tensor may have in a checkpoint. */
   spellings(name: string): string[];
+  /** Whether a linear module keeps this weight as [inputs, outputs]. */
+  isTransposed?(name: string): boolean;
   embed(graph: Graph): Value;
   /** `keep` picks the tokens whose output is wanted. The others then skip all that follows attention. */
   block(graph: Graph, x: Value, index: number, keep?: (x: Value) => Value): Value;
@@ -28,7 +30,7 @@ export const size = z.int().positive();
 
 /** The fields that most configurations of transformers spell alike. */
 export const shapeSchema = z.object({
-  vocab_size: size,
+  vocab_size: size.nullable(),
   hidden_size: size,
   intermediate_size: size,
   num_hidden_layers: size.max(1024),
