@@ -1,8 +1,7 @@
 import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
-import { readSentencePiece, SENTENCEPIECE_FILES } from "../formats/sentencepiece/tokenizer.js";
-import { readQwenVocabulary } from "../formats/tiktoken.js";
 import type { Repository } from "../hub/repository.js";
+import { addTokens, convertTokenizer, OLDER_TOKENIZER_FILES } from "./older-tokenizers.js";
 
 export interface Tokenizer {
   /** Cuts each text to `maxTokens`, special tokens included. `specials: false` adds none. */
@@ -13,7 +12,7 @@ export interface Tokenizer {
 }
 
 /** In order of preference. */
-const TOKENIZER_FILES = ["tokenizer.json", ...SENTENCEPIECE_FILES, "qwen.tiktoken"] as const;
+const TOKENIZER_FILES = ["tokenizer.json", ...OLDER_TOKENIZER_FILES] as const;
 
 export function tokenizerFile(repository: Repository) {
   return TOKENIZER_FILES.find((file) => repository.files.has(file));
@@ -25,9 +24,13 @@ async function openNative(repository: Repository, control: Control) {
   if (!file) throw new LingrankError("unsupported-model", `${name} has none of ${TOKENIZER_FILES.join(", ")}.`);
   const [{ Tokenizer }, path] = await Promise.all([import("tokenizers"), repository.fetch(file, control)]);
   if (file === "tokenizer.json") return Tokenizer.fromFile(path);
-  return Tokenizer.fromString(
-    await (file === "qwen.tiktoken" ? readQwenVocabulary(path) : readSentencePiece(path, file)),
-  );
+  const native = Tokenizer.fromString(await convertTokenizer(repository, file, control));
+  const add = (token: string) => {
+    native.addTokens([token]);
+    return native.tokenToId(token);
+  };
+  await addTokens(repository, add, control);
+  return native;
 }
 
 export async function loadTokenizer(repository: Repository, control: Control = {}): Promise<Tokenizer> {

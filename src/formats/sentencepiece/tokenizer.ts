@@ -11,6 +11,8 @@ interface Convention {
   spellsBytes: boolean;
 }
 
+type Framing = Pick<Convention, "before" | "after">;
+
 const special = (text: string, type: number = PieceType.control): Piece => ({ text, score: 0, type });
 
 /** Each family has its own name for the file. */
@@ -37,10 +39,14 @@ export type SentencePieceFile = keyof typeof CONVENTIONS;
 export const SENTENCEPIECE_FILES = Object.keys(CONVENTIONS) as SentencePieceFile[];
 
 /** The `tokenizer.json` text that equals the SentencePiece model at `path`, which its repository calls `name`. */
-export async function readSentencePiece(path: string, name: SentencePieceFile): Promise<string> {
+export async function readSentencePiece(
+  path: string,
+  name: SentencePieceFile,
+  framing: Partial<Framing> = {},
+): Promise<string> {
   const bytes = await readFile(path);
   try {
-    return JSON.stringify(definition(parseSentencePieceModel(bytes), CONVENTIONS[name]));
+    return JSON.stringify(definition(parseSentencePieceModel(bytes), { ...CONVENTIONS[name], ...framing }));
   } catch (cause) {
     const reason = (cause as Error).message;
     throw new LingrankError("bad-input", `Cannot read ${path} as a SentencePiece model: ${reason}.`, { cause });
@@ -85,7 +91,7 @@ function normalizers({ characterMap, collapsesSpaces, addsLeadingSpace }: Senten
   ];
 }
 
-function frame({ before, after }: Convention, ids: Map<string, number>) {
+export function frame({ before, after }: Framing, ids: Map<string, number>) {
   const known = (texts: string[]) => texts.filter((text) => ids.has(text));
   const tokens = (texts: string[]) => known(texts).map((id) => ({ SpecialToken: { id, type_id: 0 } }));
   const text = (id: string) => [...tokens(before), { Sequence: { id, type_id: 0 } }, ...tokens(after)];

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { LingrankError } from "../errors.js";
-import { addedToken, halvings } from "./sentencepiece/tokenizer.js";
+import { LingrankError } from "../../errors.js";
+import { addedToken, halvings } from "../sentencepiece/tokenizer.js";
 
 /** The first Qwen keeps these in Python code, which is never run. */
 const PATTERN = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
