@@ -2,12 +2,14 @@ import { z } from "zod";
 import type { Control } from "../control.js";
 import { openModel } from "../engine/model.js";
 import type { PrecisionCheck } from "../engine/prepare.js";
+import { calibrated } from "../engine/quality/calibration.js";
 import { sentenceEncoder } from "../engine/sentence.js";
 import { loadTokenizer } from "../engine/tokenizer.js";
 import { narrow } from "../formats/floats.js";
 import { defineEngineHandler } from "../jobs/engine-handler.js";
 import { engineSetupSchema, type ModelSource, modelSourceSchema } from "../record/engine.js";
 import { dot } from "../stats/descriptive.js";
+import { CALIBRATION_PAIRS } from "./quality/texts.js";
 
 /** The root mean square error of a cosine that a precision may have. */
 const ERROR_LIMIT = 0.002;
@@ -52,7 +54,9 @@ export async function openEmbedder(task: { model: string | ModelSource }, contro
     const clean = (text: string) => (lowerCase ? text.trim().toLowerCase() : text.trim());
     return (texts: readonly string[]) => tokenizer.encode(texts.map(clean), { maxTokens });
   }
-  return { program, openEncoder };
+  const texts = CALIBRATION_PAIRS.flatMap(({ source, translation }) => [source, translation]);
+  const sequences = async () => (await (await openEncoder())(texts)).ids;
+  return { program: calibrated(program, { texts, sequences, exactTokens: [] }), openEncoder };
 }
 
 function check({ openEncoder }: Awaited<ReturnType<typeof openEmbedder>>): PrecisionCheck {

@@ -25,6 +25,12 @@ for (const variant of ["like-labse", "mean-lower-case"]) {
     }
     assert.equal(truncated, 1);
   });
+
+  test(`${variant} runs in int8`, async () => {
+    const { folder, pairs } = sentenceModel(variant);
+    const { values } = await embeddingMetric("tiny", folder).score(pairs, { precision: "int8" });
+    for (const [index, { cosine }] of pairs.entries()) assert.ok(Math.abs(values[index] - cosine) < 0.01);
+  });
 }
 
 test("a new translation is all that is scored again", async () => {

@@ -3,7 +3,7 @@ import type { Value } from "../graph.js";
 import { activate, activationSchema } from "../layers/activation.js";
 import { fullAttention } from "../layers/attention.js";
 import { lookUp } from "../layers/embedding.js";
-import { linear, projection, readingRotated, together, writingRotated } from "../layers/linear.js";
+import { linear, type Projection, projection, readingRotated, together, writingRotated } from "../layers/linear.js";
 import { layerNorm } from "../layers/norm.js";
 import { Rotation } from "../layers/rotation.js";
 import { type Architecture, type Network, shapeSchema, size } from "./network.js";
@@ -64,7 +64,8 @@ function encoder(config: z.infer<typeof schema>, family: "bert" | "roberta", nor
       return normsFirst ? sum : layerNorm(graph, sum, "embeddings.LayerNorm", width, epsilon);
     },
 
-    block(graph, input, index, keep = (x) => x) {
+    block(graph, input, index, narrow) {
+      const keep = narrow ?? ((x: Value) => x);
       const at = `encoder.layer.${index}`;
       const perHead = new Rotation(graph, headSize, 128);
       const dense = (name: string, inputs = width, outputs = width) =>
@@ -75,13 +76,15 @@ function encoder(config: z.infer<typeof schema>, family: "bert" | "roberta", nor
         dense("attention.self.key"),
         writingRotated(perHead, dense("attention.self.value")),
       );
+      // A few kept tokens decide the result, and cost next to nothing.
+      const project = (x: Value, source: Projection) => linear(graph, x, { ...source, exact: narrow && true });
       const attend = (x: Value) => {
         const context = fullAttention(graph, linear(graph, x, qkv), { heads, headSize });
-        return linear(graph, keep(context), readingRotated(perHead, dense("attention.output.dense")));
+        return project(keep(context), readingRotated(perHead, dense("attention.output.dense")));
       };
       const feedForward = (x: Value) => {
-        const expanded = linear(graph, x, dense("intermediate.dense", width, inner));
-        return linear(graph, activate(graph, expanded, config.hidden_act), dense("output.dense", inner, width));
+        const expanded = project(x, dense("intermediate.dense", width, inner));
+        return project(activate(graph, expanded, config.hidden_act), dense("output.dense", inner, width));
       };
       const norm = (x: Value, name: string) => layerNorm(graph, x, `${at}.${name}`, width, epsilon);
 
