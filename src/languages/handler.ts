@@ -3,6 +3,7 @@ import { prepareEngine } from "../engine/prepare.js";
 import { planSeats } from "../engine/seats.js";
 import { defineHandler } from "../jobs/handler.js";
 import { languageSetupSchema, languageWorkSchema } from "../record/language-units.js";
+import { sum } from "../stats/descriptive.js";
 import { geometryVectors } from "./geometry.js";
 import { type PairScores, scorePairs } from "./group-scores.js";
 import { precisionCheck } from "./precision-check.js";
@@ -22,8 +23,6 @@ export interface ScoredGroup {
   result: GroupResult;
   vectors: Int16Array;
 }
-
-const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 
 export const languagesHandler = defineHandler({
   kind: "languages",

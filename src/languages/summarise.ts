@@ -1,6 +1,7 @@
 import { describeLanguage, type LanguageFacts } from "../catalog/describe.js";
 import type { LanguageResult } from "../record/languages.js";
 import { boxOf } from "../stats/box.js";
+import { sum } from "../stats/descriptive.js";
 import { estimate, measured } from "./estimates.js";
 import { doubleVariance, rounded } from "./geometry.js";
 import type { PairScores } from "./group-scores.js";
@@ -46,8 +47,6 @@ export function summarise(outcome: Outcome, layers: readonly number[]): Language
     perPair: { alignment: compact(pseudoValues), similarity: compact(similarity) },
   };
 }
-
-const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 
 /** The groups' per-pair values at their places in the seeded order, with NaN between them. */
 function byPosition({ subject, results }: Outcome, field: Exclude<keyof PairScores, "layers">): Float64Array {

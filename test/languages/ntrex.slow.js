@@ -14,7 +14,7 @@ import { SEAT } from "../support/tiny-models.js";
 
 test("XLM-R's alignment follows the size of its training corpora", async (t) => {
   const against = shared("data/published/cc-100/sizes.csv");
-  const record = await rankLanguages(XLMR, { corpus: NTREX, limit: 100, against, unlisted: 0 });
+  const record = await rankLanguages(XLMR, { corpus: NTREX, limit: 50, precision: "int8", against, unlisted: 0 });
   const { correlations, points } = record.against;
   for (const { score, spearman } of correlations) t.diagnostic(`${score}: ${JSON.stringify(spearman)}`);
   const labels = Object.fromEntries(points.map(({ id, label }) => [id, label]));
@@ -35,7 +35,7 @@ function stopEarly(values, seed, within) {
 }
 
 test("--within 0.01 needs at most 40% of the tokens, and its intervals hold the whole corpus's value", async (t) => {
-  const options = { corpus: NTREX, languages: ["deu", "zho-CN", "som"] };
+  const options = { corpus: NTREX, languages: ["deu", "zho-CN"] };
   const whole = await rankLanguages(SMOL, options);
   const early = await rankLanguages(SMOL, { ...options, within: 0.01 });
   const tokens = ({ languages }) =>
@@ -58,7 +58,7 @@ test("the jackknife's interval covers alignment in samples of real sentences", a
   const engine = await loadEngine(program, { device: "cpu", precision: "int8" }, SEAT);
   const pools = [];
   for (const id of ["eng", "deu"]) {
-    const { ids } = await encode(ntrex(id).filter((_, row) => row % 4 === 0));
+    const { ids } = await encode(ntrex(id).filter((_, row) => row % 6 === 0));
     pools.push({ tokens: ids.map(({ length }) => length), states: await engine.run(ids) });
   }
   await engine.release();

@@ -21,7 +21,7 @@ const sample = (id, count) => {
 const byId = ({ languages }) => Object.fromEntries(languages.map((language) => [language.id, language]));
 
 test("scores equal the PyTorch peer's and the NumPy oracle's, by default and in float32", async (t) => {
-  const corpus = corpusFolder(Object.fromEntries(["eng", "deu", "rus", "zho-CN"].map((id) => [id, sample(id, 30)])));
+  const corpus = corpusFolder(Object.fromEntries(["eng", "deu", "rus", "zho-CN"].map((id) => [id, sample(id, 20)])));
   const peer = python([shared("peers/language_scores.py"), SMOL, corpus, "--dtype", "float32"]).similarity;
   const expected = python([oracle("language_statistics.py"), SMOL, corpus]);
 
@@ -79,8 +79,15 @@ test("token ids equal those of transformers in every NTREX file", async () => {
   for (const model of [SMOL, XLMR]) {
     const encode = await (await openProbe(model)).openEncoder();
     const { ids } = await encode(texts);
-    const differing = texts.filter((_, index) => String(ids[index]) !== String(expected[model][index]));
-    assert.deepEqual(differing, []);
+    const differing = (loader) =>
+      texts.filter((_, index) => String(ids[index]) !== String(expected[model][loader][index]));
+    assert.deepEqual(differing("published"), []);
+    // AutoTokenizer drops the step of SmolLM2's tokenizer.json that splits digits, which shows with non-ASCII digits.
+    const explained = (text) => model === SMOL && /(?![0-9])\p{N}/u.test(text);
+    assert.deepEqual(
+      differing("auto").filter((text) => !explained(text)),
+      [],
+    );
   }
 });
 

@@ -11,6 +11,8 @@ export const ntrex = (id) => linesOf(`newstest2019-${id === "eng" ? "src" : "ref
 
 /** The JSON on the last line that a Python program prints. */
 export function python(args, input) {
-  const printed = execFileSync(PYTHON, args, { input, encoding: "utf8", maxBuffer: 2 ** 28, stdio: "pipe" });
+  // On a busy machine PyTorch's threads spend most of their time waiting for each other.
+  const env = { ...process.env, OMP_NUM_THREADS: "1" };
+  const printed = execFileSync(PYTHON, args, { input, env, encoding: "utf8", maxBuffer: 2 ** 28, stdio: "pipe" });
   return JSON.parse(printed.trimEnd().split("\n").at(-1));
 }
