@@ -19,7 +19,8 @@ test("distilgpt2's similarity equals the PyTorch peer's", async (t) => {
   const rows = ntrex("eng").flatMap((text, row) => (text.length < 90 && row % 15 === 0 ? row : []));
   const sample = (lines) => rows.slice(0, 20).map((row) => lines[row]);
   const corpus = corpusFolder(Object.fromEntries(["eng", "deu", "fra", "rus"].map((id) => [id, sample(ntrex(id))])));
-  const peer = python([shared("peers/language_scores.py"), GPT2, corpus, "--dtype", "float32"]).similarity;
+  const flags = "--dtype float32 --layers 1 2 3 4 5".split(" ");
+  const peer = python([shared("peers/language_scores.py"), GPT2, corpus, ...flags]).similarity;
   for (const [precision, limit] of Object.entries({ auto: 0.003, float32: 0.0001 })) {
     const { settings, languages } = await rankLanguages(GPT2, { corpus, precision });
     assert.equal(languages.length, 3);

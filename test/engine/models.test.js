@@ -37,6 +37,7 @@ for (const [name, fields, message] of [
   ["llama", { hidden_act: "xielu" }, /hidden_act is "xielu"/],
   ["llama", { head_dim: 100 }, /head_dim is 100/],
   ["llama", { num_key_value_heads: 3 }, /num_key_value_heads is 3/],
+  ["llama-sharded", { partial_rotary_factor: 1 / 3 }, /partial_rotary_factor is 0.33/],
   ["llama", { is_causal: false }, /is_causal is false/],
   ["qwen", { use_cache_quantization: true }, /use_cache_quantization is true/],
   ["qwen3", { layer_types: ["linear_attention", "full_attention"] }, /layer_types.0 is "linear_attention"/],

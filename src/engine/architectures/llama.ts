@@ -39,8 +39,15 @@ const LLAMA_DEFAULTS = {
 export const headSizeOf = (config: Pick<LlamaConfig, "head_dim" | "hidden_size" | "num_attention_heads">) =>
   config.head_dim ?? config.hidden_size / config.num_attention_heads;
 
-/** Completes the schema of a descendant. `defaults` are those that differ from Llama's. */
-export function llamaSchema<T extends LlamaConfig>(fields: z.ZodType<T>, defaults: object = {}): z.ZodType<T> {
+/**
+ * Completes the schema of a descendant. `defaults` are those that differ from Llama's.
+ * `turnsPart` allows rotary positions on only a part of each head.
+ */
+export function llamaSchema<T extends LlamaConfig>(
+  fields: z.ZodType<T>,
+  defaults: object = {},
+  { turnsPart = false } = {},
+): z.ZodType<T> {
   const checked = fields.superRefine((config, context) => {
     const headSize = headSizeOf(config);
     checkHeadSize(context, config.head_dim ? "head_dim" : "num_attention_heads", headSize, 16);
@@ -48,6 +55,9 @@ export function llamaSchema<T extends LlamaConfig>(fields: z.ZodType<T>, default
       refuse(context, "num_key_value_heads", "It must divide num_attention_heads");
     }
     const { frequencies } = readRope(config, headSize).rotary;
+    if (!turnsPart && 2 * frequencies.length !== headSize) {
+      refuse(context, "partial_rotary_factor", "In this family, only 1 is implemented");
+    }
     if (frequencies.length % 8 !== 0 || !frequencies.every(Number.isFinite)) {
       const field = (["rope_scaling", "rope_parameters"] as const).find((name) => config[name]);
       refuse(context, field ?? "partial_rotary_factor", "It must describe a multiple of 16 channels that turn");

@@ -16,6 +16,7 @@ const schema = llamaSchema(
     original_max_position_embeddings: 4096,
     rms_norm_eps: 1e-5,
   },
+  { turnsPart: true },
 );
 
 /** Phi-3 and Phi-4: Llama, with the projections of one input stored as one matrix. */
