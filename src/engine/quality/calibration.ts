@@ -10,16 +10,20 @@ import type { Batch } from "../batch.js";
 import type { Checkpoint } from "../checkpoint.js";
 import type { Graph, Value } from "../graph.js";
 import { int8Linear, type Linear } from "../layers/linear.js";
+import { Rotation } from "../layers/rotation.js";
 import { type Matrix, scaleColumns, type Tensors, vector } from "../matrix.js";
 import type { Program } from "../program.js";
-import { type Measurements, measureProjections } from "./measure.js";
+import { EXACT_SHARE, type Measurements, measureProjections } from "./measure.js";
 import { smoothing } from "./smoothing.js";
+
+/** Wider than elsewhere, and made again after smoothing even where the input arrives rotated. */
+const ROTATION_BLOCK = 64;
 
 export interface Calibration {
   /** What the sequences are made from. Converted weights are filed under it. */
   texts: unknown;
   sequences(): Promise<number[][]>;
-  /** Tokens that gather attention and have states unlike any other's. They are not measured, and always exact. */
+  /** Tokens that gather attention and have states unlike any other's. Their products are always exact. */
   exactTokens: readonly number[];
 }
 
@@ -29,7 +33,7 @@ export interface Calibration {
  * The measurements pose as tensors of the checkpoint, so they are taken only when a quantised graph is loaded.
  */
 export function calibrated(program: Program, calibration: Calibration): Program {
-  const label = `calibration-${contentHash([program.name, calibration.texts, calibration.exactTokens]).slice(0, 16)}`;
+  const label = `calibration-${contentHash([program.name, calibration.texts, calibration.exactTokens, EXACT_SHARE]).slice(0, 16)}`;
 
   const quantisedLinear: Linear = (graph, x, source) => {
     if (source.exact) return int8Linear(graph, x, source);
@@ -38,9 +42,10 @@ export function calibrated(program: Program, calibration: Calibration): Program 
       vector(JSON.stringify([label, weight.recipe, what]), length);
     const { factors, inverses } = smoothing(measured("variance"), measured("weightSquares"));
     const centred = graph.op("Sub", [x, graph.vector(measured("mean"))]);
-    return int8Linear(graph, graph.multiply(centred, graph.vector(inverses)), {
-      ...source,
-      weight: scaleColumns(weight, factors),
+    const rotation = new Rotation(graph, weight.columns, ROTATION_BLOCK);
+    return int8Linear(graph, rotation.apply(graph.multiply(centred, graph.vector(inverses))), {
+      weight: rotation.eachRow(scaleColumns(weight, factors)),
+      rotated: true,
       // The projection of the mean input, with the bias.
       bias: measured("outputMean", weight.rows),
       exact: graph.target.precision === "mixed" || indicesOf(graph, calibration.exactTokens),

@@ -1,5 +1,4 @@
 import type { Control } from "../../control.js";
-import { mapTokens } from "../batch.js";
 import type { Graph, Value } from "../graph.js";
 import { type Linear, unquantisedLinear } from "../layers/linear.js";
 import type { Matrix } from "../matrix.js";
@@ -14,13 +13,20 @@ export interface Measurements {
   outputMean: Float32Array;
 }
 
-/** Runs the sequences in float32 and measures each projection, by its weights' recipe, over all but some tokens. */
+/**
+ * How much an exact token counts. Its outliers would spoil the scaling for all other tokens, but scaled with no regard
+ * to them, they are too large even for 15 bits.
+ */
+export const EXACT_SHARE = 0.02;
+
+/** Runs the sequences in float32 and measures each projection. The results go by its weights' recipe. */
 export async function measureProjections(
   program: Program,
   sequences: number[][],
-  skipped: readonly number[],
+  exactTokens: readonly number[],
   control: Control,
 ): Promise<Record<string, Measurements>> {
+  const shareOf = (token: number) => (exactTokens.includes(token) ? EXACT_SHARE : 1);
   const weights = new Map<string, Matrix>();
   const pending: Value[] = [];
 
@@ -28,11 +34,11 @@ export async function measureProjections(
     const y = unquantisedLinear(graph, x, source);
     if (source.exact) return y;
     weights.set(source.weight.recipe, source.weight);
-    const counted = countedTokens(graph, skipped);
-    const sum = (values: Value) => graph.op("MatMul", [counted, values]);
+    const shares = tokenShares(graph, shareOf);
+    const sum = (values: Value) => graph.op("MatMul", [shares, values]);
     const along = (op: string, values: Value, axis: number) => graph.op(op, [values, graph.constant("int64", [axis])]);
     const squares = along("ReduceSumSquare", graph.matrix(source.weight), 0);
-    pending.push(sum(x), sum(graph.multiply(x, x)), graph.multiply(along("ReduceSum", counted, 1), squares), sum(y));
+    pending.push(sum(x), sum(graph.multiply(x, x)), graph.multiply(along("ReduceSum", shares, 1), squares), sum(y));
     return y;
   };
   const collecting =
@@ -46,18 +52,21 @@ export async function measureProjections(
 
   // As an int8 graph, it has the same rotations folded into its weights as the one that will use the measurements.
   const rows = await runReference({ ...program, steps, quantisedLinear: observe }, sequences, control, "int8");
-  const tokens = sequences.flat().filter((token) => !skipped.includes(token)).length;
+  const tokens = sequences.flat().reduce((sum, token) => sum + shareOf(token), 0);
   const means = rows[0]!.map((_, at) => rows.reduce((sum, row) => sum + row[at]!, 0) / tokens);
   return unpack(means, weights.values());
 }
 
-/** [sequences, tokens]: 1 where a token belongs to the sequence and counts. */
-function countedTokens(graph: Graph, skipped: readonly number[]): Value {
-  return graph.feed("counted tokens", "float32", 2, (batch) => {
-    const data = new Float32Array(batch.sequences.length * batch.tokens);
-    const rows = mapTokens(batch, (sequence, position, row) => (skipped.includes(sequence[position]!) ? -1 : row));
-    for (const [token, row] of rows.entries()) if (row >= 0) data[row * batch.tokens + token] = 1;
-    return { data, dims: [batch.sequences.length, batch.tokens] };
+/** [sequences, tokens]: each token's share in its own sequence's row, and 0 in the others. */
+function tokenShares(graph: Graph, shareOf: (token: number) => number): Value {
+  return graph.feed("token shares", "float32", 2, ({ sequences, tokens }) => {
+    const data = new Float32Array(sequences.length * tokens);
+    let start = 0;
+    sequences.forEach((sequence, row) => {
+      data.set(sequence.map(shareOf), row * tokens + start);
+      start += sequence.length;
+    });
+    return { data, dims: [sequences.length, tokens] };
   });
 }
 
