@@ -127,14 +127,15 @@ test("XLIFF text survives escaping and any inline markup", () => {
   });
 });
 
-test("a damaged workbook gives its own cells or a message", () => {
+test("a damaged workbook gives its own cells or a message", async () => {
   const bytes = readFileSync(fixture("formats/long.xlsx"));
   const cellsOf = async (contents) => (await readSheets(saved("a.xlsx", contents))).map(({ rows }) => rows);
-  return check(fc.nat(bytes.length - 1), fc.integer({ min: 1, max: 255 }), async (offset, flip) => {
+  const sound = await cellsOf(bytes);
+  await check(fc.nat(bytes.length - 1), fc.integer({ min: 1, max: 255 }), async (offset, flip) => {
     const damaged = Buffer.from(bytes);
     damaged[offset] ^= flip;
     const cells = await cellsOf(damaged).catch((error) => assert.equal(error.name, "LingrankError", error.stack));
-    if (cells) assert.deepEqual(cells, await cellsOf(bytes));
+    if (cells) assert.deepEqual(cells, sound);
   });
 });
 

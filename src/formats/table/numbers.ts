@@ -31,11 +31,11 @@ function parseWith(mark: DecimalMark, cell: Cell): number | null {
 
 /** A score or rating. Those stay under a thousand, so either mark is a decimal mark. */
 export function parseScore(cell: Cell): number | null {
-  if (typeof cell === "string" && DECIMAL.test(cell)) {
+  if (typeof cell === "number" || DECIMAL.test(cell)) {
     const value = Number(cell);
     return Number.isFinite(value) ? value : null;
   }
-  return parseWith(String(cell).includes(",") ? "," : ".", cell);
+  return parseWith(cell.includes(",") ? "," : ".", cell);
 }
 
 export function scoreAt(sheet: Sheet, row: readonly Cell[], column: number, line: number): number {
