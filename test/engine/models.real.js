@@ -7,7 +7,7 @@ import { openRepository } from "../../dist/hub/repository.js";
 import { rankLanguages } from "../../dist/index.js";
 import { assertClose } from "../support/close.js";
 import { corpusFolder } from "../support/made-up-corpus.js";
-import { linesOf, NTREX, ntrex, python } from "../support/ntrex.js";
+import { linesOf, NTREX, ntrex, python, XLMR } from "../support/ntrex.js";
 import { fixture, shared } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 import { openTinyModel, reconfigured, worstError } from "../support/tiny-models.js";
@@ -15,10 +15,15 @@ import { openTinyModel, reconfigured, worstError } from "../support/tiny-models.
 const GPT2 = "distilbert/distilgpt2";
 const oracle = (name) => fixture(`../oracles/${name}`);
 
-test("distilgpt2's similarity equals the PyTorch peer's", async (t) => {
+/** Short sentences from all over NTREX, in English and three other languages. */
+function smallCorpus(count) {
   const rows = ntrex("eng").flatMap((text, row) => (text.length < 90 && row % 15 === 0 ? row : []));
-  const sample = (lines) => rows.slice(0, 20).map((row) => lines[row]);
-  const corpus = corpusFolder(Object.fromEntries(["eng", "deu", "fra", "rus"].map((id) => [id, sample(ntrex(id))])));
+  const sample = (lines) => rows.slice(0, count).map((row) => lines[row]);
+  return corpusFolder(Object.fromEntries(["eng", "deu", "fra", "rus"].map((id) => [id, sample(ntrex(id))])));
+}
+
+test("distilgpt2's similarity equals the PyTorch peer's", async (t) => {
+  const corpus = smallCorpus(20);
   const flags = "--dtype float32 --layers 1 2 3 4 5".split(" ");
   const peer = python([shared("peers/language_scores.py"), GPT2, corpus, ...flags]).similarity;
   for (const [precision, limit] of Object.entries({ auto: 0.003, float32: 0.0001 })) {
@@ -27,6 +32,20 @@ test("distilgpt2's similarity equals the PyTorch peer's", async (t) => {
     for (const { id, similarity } of languages) {
       t.diagnostic(`${settings.precision} ${id}: error ${(similarity.value - peer[id]).toFixed(6)}`);
       assertClose(similarity.value, peer[id], limit);
+    }
+  }
+});
+
+test("XLM-R base's scores equal those from transformers' states", async (t) => {
+  const corpus = smallCorpus(12);
+  const expected = python([oracle("language_statistics.py"), XLMR, corpus, ..."--layers 2 4 6 8 9".split(" ")]);
+  const { settings, languages } = await rankLanguages(XLMR, { corpus });
+  assert.equal(languages.length, 3);
+  for (const language of languages) {
+    for (const [score, limit] of Object.entries({ similarity: 0.003, alignment: 0.005 })) {
+      const [actual, wanted] = [language[score].value, expected[language.id][score].value];
+      t.diagnostic(`${settings.precision} ${language.id} ${score}: error ${(actual - wanted).toFixed(6)}`);
+      assertClose(actual, wanted, limit);
     }
   }
 });
