@@ -26,7 +26,9 @@ export async function present<Run extends RunRecord>(
 
 /** The answer to `--dry-run`. It is never saved. */
 export function presentPlan(plan: Plan, flags: OutputFlags): void {
-  print(plan, flags, ({ summary, steps }) => `${summary}\n\n${table(PLAN_COLUMNS, steps)}`);
+  print(plan, flags, ({ summary, steps }) =>
+    steps.length > 0 ? `${summary}\n\n${table(PLAN_COLUMNS, steps)}` : summary,
+  );
 }
 
 /** The result goes to standard output, as text or JSON, and its warnings to standard error. */

@@ -8,10 +8,12 @@ import { renderTranslations } from "./translations-view.js";
 
 type Flags = InputFlags & TranslationsOptions & { top?: number };
 
+const collect = (path: string, earlier: string[] = []) => [...earlier, path];
+
 export function define(command: Command): void {
   addPairsOption(command)
     .option("--thresholds <path>", "the minimums that `lingrank calibrate` saved")
-    .option("--human <files...>", "human ratings, or filled review sheets")
+    .option("--human <path>", "human ratings or filled review sheets: a file or folder; may be given again", collect)
     .option("--show <names>", "rank only these solutions; the whole field still decides the gate", parseList)
     .option("--rank-with <metric>", "order the solutions by this metric where a language qualifies")
     .option("--resources <language=level>", "set resource levels: sw=medium,is=high", parseAssignments)
