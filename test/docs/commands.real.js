@@ -1,0 +1,62 @@
+// Runs the manual's commands as they are written, page by page, in bash. The hub and Cohere are loopback stand-ins.
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, describe, test } from "node:test";
+import { promisify } from "node:util";
+import { cohereServer } from "../support/cohere-server.js";
+import { PAGES, snippetsOf } from "../support/manual.js";
+import { ROOT } from "../support/paths.js";
+import { scratch } from "../support/scratch.js";
+import { fillReviewSheets, stageFor, standInHub } from "./stage.js";
+
+const RUNNABLE = /^(lingrank|node (examples|dist)\/)/;
+/** pages.test.js still checks the options of these. */
+const OUT_OF_REACH = [
+  [/--queue/, "needs a Redis server"],
+  [/--device cuda|float16/, "needs a GPU"],
+  [/--layers \d/, "needs a deeper model"],
+  [/\.xlsx/, "needs a workbook"],
+  [/lingrank verify/, "needs the released weights"],
+];
+
+const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+const hub = await standInHub();
+await cohereServer({ after });
+const hubCache = scratch();
+
+/** The test's own settings stand in for those that a command sets. */
+const bare = (command) => command.replace(/^(\w+=\S+ )*(npx )?/, "").replace(/^npm start( --)?/, scripts.start);
+
+describe("the manual", { concurrency: 2 }, () => {
+  for (const [path, page] of PAGES) {
+    const snippets = snippetsOf(page)
+      .map(({ command, script }) => ({ script, command: command && bare(command) }))
+      .filter(({ command, script }) => script || RUNNABLE.test(command));
+    if (snippets.length === 0) continue;
+
+    test(path, { concurrency: 1 }, async (t) => {
+      const cwd = await stageFor(page);
+      const env = {
+        ...process.env,
+        HF_ENDPOINT: hub.url,
+        HF_HOME: hubCache,
+        HF_HUB_CACHE: hubCache,
+        HF_HUB_OFFLINE: "0",
+        HF_TOKEN: "",
+      };
+      // A page that clears the cache must not do so under another.
+      if (page.includes("cache clear")) Object.assign(env, { LINGRANK_CACHE: scratch(), HF_HUB_CACHE: scratch() });
+      const run = (program, ...args) => promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 });
+      for (const { command, script } of snippets) {
+        fillReviewSheets(cwd);
+        const skip = OUT_OF_REACH.find(([needs]) => needs.test(command ?? ""))?.[1];
+        await t.test(command ?? script.split("\n")[0], { skip }, () =>
+          script
+            ? run(process.execPath, "--input-type=module", "--eval", script)
+            : run("bash", "-o", "pipefail", "-c", `lingrank() { node dist/cli/main.js "$@"; }; ${command}`),
+        );
+      }
+    });
+  }
+});
