@@ -56,7 +56,7 @@ export async function openEmbedder(task: { model: string | ModelSource }, contro
   }
   const texts = CALIBRATION_PAIRS.flatMap(({ source, translation }) => [source, translation]);
   const sequences = async () => (await (await openEncoder())(texts)).ids;
-  return { program: calibrated(program, { texts, sequences, exactTokens: [] }), openEncoder };
+  return { program: calibrated(program, { texts, sequences }), openEncoder };
 }
 
 function check({ openEncoder }: Awaited<ReturnType<typeof openEmbedder>>): PrecisionCheck {

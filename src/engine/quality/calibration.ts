@@ -6,14 +6,14 @@ import { contentHash } from "../../store/content-hash.js";
 import { weightsFolder } from "../../store/folders.js";
 import { withLock } from "../../store/lock.js";
 import { publishFile } from "../../store/publish.js";
-import type { Batch } from "../batch.js";
+import { mapTokens } from "../batch.js";
 import type { Checkpoint } from "../checkpoint.js";
 import type { Graph, Value } from "../graph.js";
 import { int8Linear, type Linear } from "../layers/linear.js";
 import { Rotation } from "../layers/rotation.js";
 import { type Matrix, scaleColumns, type Tensors, vector } from "../matrix.js";
 import type { Program } from "../program.js";
-import { EXACT_SHARE, type Measurements, measureProjections } from "./measure.js";
+import { EXACT_SHARE, type Measurements, measureProjections, type TokenTest } from "./measure.js";
 import { smoothing } from "./smoothing.js";
 
 /** Wider than elsewhere, and made again after smoothing even where the input arrives rotated. */
@@ -23,8 +23,8 @@ export interface Calibration {
   /** What the sequences are made from. Converted weights are filed under it. */
   texts: unknown;
   sequences(): Promise<number[][]>;
-  /** Tokens that gather attention and have states unlike any other's. Their products are always exact. */
-  exactTokens: readonly number[];
+  /** Picks the few tokens, one a sequence at least, that gather attention and so pass their errors on to the score. */
+  isExact?: TokenTest;
 }
 
 /**
@@ -33,7 +33,8 @@ export interface Calibration {
  * The measurements pose as tensors of the checkpoint, so they are taken only when a quantised graph is loaded.
  */
 export function calibrated(program: Program, calibration: Calibration): Program {
-  const label = `calibration-${contentHash([program.name, calibration.texts, calibration.exactTokens, EXACT_SHARE]).slice(0, 16)}`;
+  const { isExact } = calibration;
+  const label = `calibration-${contentHash([program.name, calibration.texts, EXACT_SHARE]).slice(0, 16)}`;
 
   const quantisedLinear: Linear = (graph, x, source) => {
     if (source.exact) return int8Linear(graph, x, source);
@@ -48,7 +49,7 @@ export function calibrated(program: Program, calibration: Calibration): Program 
       rotated: true,
       // The projection of the mean input, with the bias.
       bias: measured("outputMean", weight.rows),
-      exact: graph.target.precision === "mixed" || indicesOf(graph, calibration.exactTokens),
+      exact: graph.target.precision === "mixed" || (isExact && indicesOf(graph, isExact)),
     });
   };
 
@@ -72,10 +73,10 @@ export function calibrated(program: Program, calibration: Calibration): Program 
   return { ...program, model: { ...program.model, checkpoint: withMeasurements }, quantisedLinear };
 }
 
-function indicesOf(graph: Graph, tokens: readonly number[]): Value | undefined {
-  if (tokens.length === 0) return undefined;
-  return graph.feed("exact tokens", "int32", 1, ({ sequences }: Batch) => {
-    const data = Int32Array.from(sequences.flat().flatMap((token, index) => (tokens.includes(token) ? [index] : [])));
+function indicesOf(graph: Graph, isExact: TokenTest): Value {
+  return graph.feed("exact tokens", "int32", 1, (batch) => {
+    const flags = mapTokens(batch, (sequence, position) => Number(isExact(sequence, position)));
+    const data = Int32Array.from(flags.keys()).filter((token) => flags[token]);
     return { data, dims: [data.length] };
   });
 }
@@ -87,7 +88,7 @@ function measureOnce(program: Program, calibration: Calibration, label: string, 
       .then(decodeData)
       .catch(() => undefined);
     if (kept) return kept as Record<string, Measurements>;
-    const measured = await measureProjections(program, await calibration.sequences(), calibration.exactTokens, control);
+    const measured = await measureProjections(program, await calibration.sequences(), calibration.isExact, control);
     await publishFile(path, (temporary) => writeFile(temporary, encodeData(measured)));
     return measured;
   }

@@ -5,6 +5,8 @@ import type { Matrix } from "../matrix.js";
 import type { Program, Step } from "../program.js";
 import { runReference } from "../reference.js";
 
+export type TokenTest = (sequence: number[], position: number) => boolean;
+
 /** Of one projection. All but `outputMean` have one value for each input channel. */
 export interface Measurements {
   mean: Float32Array;
@@ -23,10 +25,11 @@ export const EXACT_SHARE = 0.02;
 export async function measureProjections(
   program: Program,
   sequences: number[][],
-  exactTokens: readonly number[],
+  isExact: TokenTest | undefined,
   control: Control,
 ): Promise<Record<string, Measurements>> {
-  const shareOf = (token: number) => (exactTokens.includes(token) ? EXACT_SHARE : 1);
+  const sharesOf = (sequence: number[]): number[] =>
+    sequence.map((_, at) => (isExact?.(sequence, at) ? EXACT_SHARE : 1));
   const weights = new Map<string, Matrix>();
   const pending: Value[] = [];
 
@@ -34,7 +37,7 @@ export async function measureProjections(
     const y = unquantisedLinear(graph, x, source);
     if (source.exact) return y;
     weights.set(source.weight.recipe, source.weight);
-    const shares = tokenShares(graph, shareOf);
+    const shares = tokenShares(graph, sharesOf);
     const sum = (values: Value) => graph.op("MatMul", [shares, values]);
     const along = (op: string, values: Value, axis: number) => graph.op(op, [values, graph.constant("int64", [axis])]);
     const squares = along("ReduceSumSquare", graph.matrix(source.weight), 0);
@@ -52,18 +55,18 @@ export async function measureProjections(
 
   // As an int8 graph, it has the same rotations folded into its weights as the one that will use the measurements.
   const rows = await runReference({ ...program, steps, quantisedLinear: observe }, sequences, control, "int8");
-  const tokens = sequences.flat().reduce((sum, token) => sum + shareOf(token), 0);
+  const tokens = sequences.flatMap(sharesOf).reduce((sum, share) => sum + share);
   const means = rows[0]!.map((_, at) => rows.reduce((sum, row) => sum + row[at]!, 0) / tokens);
   return unpack(means, weights.values());
 }
 
 /** [sequences, tokens]: each token's share in its own sequence's row, and 0 in the others. */
-function tokenShares(graph: Graph, shareOf: (token: number) => number): Value {
+function tokenShares(graph: Graph, sharesOf: (sequence: number[]) => number[]): Value {
   return graph.feed("token shares", "float32", 2, ({ sequences, tokens }) => {
     const data = new Float32Array(sequences.length * tokens);
     let start = 0;
     sequences.forEach((sequence, row) => {
-      data.set(sequence.map(shareOf), row * tokens + start);
+      data.set(sharesOf(sequence), row * tokens + start);
       start += sequence.length;
     });
     return { data, dims: [sequences.length, tokens] };

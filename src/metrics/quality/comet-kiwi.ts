@@ -96,7 +96,7 @@ function assemble(
   return {
     program: { model, name: "comet-kiwi", steps: layerMixSteps(model, estimator), weightsPerToken },
     openEncoder: () => pairEncoder(encoder, control),
-    exactTokens: [START, END],
+    isExact: (ids, at) => ids[at] === START || ids[at] === END,
   };
 }
 

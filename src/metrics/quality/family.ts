@@ -1,5 +1,6 @@
 import type { Control } from "../../control.js";
 import type { Program } from "../../engine/program.js";
+import type { Calibration } from "../../engine/quality/calibration.js";
 import type { Repository } from "../../hub/repository.js";
 import type { TextPair } from "../metric.js";
 
@@ -10,8 +11,7 @@ export interface QualityModel {
   /** Gives one number for each sequence. */
   program: Program;
   openEncoder(): Promise<PairEncoder>;
-  /** See `Calibration`. */
-  exactTokens: readonly number[];
+  isExact: Calibration["isExact"];
 }
 
 /** What sets one kind of reference-free quality model apart from the others. */

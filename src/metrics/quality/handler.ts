@@ -25,9 +25,9 @@ const setupSchema = z.object({
 });
 
 /** The program as it runs: calibrated, wherever it is quantised. */
-export function tunedProgram({ program, openEncoder, exactTokens }: QualityModel): Program {
+export function tunedProgram({ program, openEncoder, isExact }: QualityModel): Program {
   const sequences = async () => (await (await openEncoder())(CALIBRATION_PAIRS)).ids;
-  return calibrated(program, { texts: CALIBRATION_PAIRS, sequences, exactTokens });
+  return calibrated(program, { texts: CALIBRATION_PAIRS, sequences, isExact });
 }
 
 async function open({ family, model }: Omit<z.infer<typeof setupSchema>, "engine">, control: Control) {

@@ -36,7 +36,8 @@ export const metricX: QualityFamily = {
     return {
       program: { model, name: "metricx", steps: firstLogitSteps(config, SCORE_TOKEN), weightsPerToken },
       openEncoder: () => pairEncoder(repository, control),
-      exactTokens: [],
+      // "source:", "candidate:" and the last token. The second id is the colon's.
+      isExact: (ids, at) => ids[at] === ids[1] || ids[at + 1] === ids[1] || at === ids.length - 1,
     };
   },
 };
