@@ -21,7 +21,7 @@ const sample = (id, count) => {
 const byId = ({ languages }) => Object.fromEntries(languages.map((language) => [language.id, language]));
 
 test("scores equal the PyTorch peer's and the NumPy oracle's, by default and in float32", async (t) => {
-  const corpus = corpusFolder(Object.fromEntries(["eng", "deu", "rus", "zho-CN"].map((id) => [id, sample(id, 20)])));
+  const corpus = corpusFolder(Object.fromEntries(["eng", "deu", "rus", "zho-CN"].map((id) => [id, sample(id, 30)])));
   const peer = python([shared("peers/language_scores.py"), SMOL, corpus, "--dtype", "float32"]).similarity;
   const expected = python([oracle("language_statistics.py"), SMOL, corpus]);
 
