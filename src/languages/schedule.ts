@@ -1,5 +1,6 @@
 import type { Control } from "../control.js";
 import type { Geometry, LanguagesRecord } from "../record/languages.js";
+import { sum } from "../stats/descriptive.js";
 import { counted } from "../units.js";
 import type { GroupResult } from "./handler.js";
 import type { Scorer } from "./scorer.js";
@@ -71,10 +72,14 @@ async function computeMissing(
   const units = orderUnits(open, oneGroupAtATime || rereadsBaselines ? WAVE : 1);
   await hooks.beforeScoring(units);
 
+  // A shared baseline is extra work for the first unit that needs it. With `within`, few of them will be needed.
+  const sharing = oneGroupAtATime ? [] : units.filter((unit) => unit.subject.sharesBaseline);
+  const baselines = new Map(sharing.map((unit) => [unit.baselineHash, unit.baseline]));
+  const baselineBytes = new Map(Array.from(baselines, ([hash, texts]) => [hash, Buffer.byteLength(texts.join())]));
   let done = 0;
   const label = counted(open.length, "language");
   const report = () => {
-    const total = open.reduce((sum, track) => sum + track.bytesLeft, done);
+    const total = done + sum([...baselineBytes.values(), ...open.map((track) => track.bytesLeft)]);
     hooks.onProgress?.({ type: "progress", phase: "score", label, done, total });
   };
   async function compute(unit: Unit, earlier?: Promise<void>): Promise<void> {
@@ -83,7 +88,8 @@ async function computeMissing(
     if (track.finished) return;
     track.add(unit, (await scorer.score(unit)).result);
     if (track.finished) onFinished(track);
-    done += unit.bytes;
+    done += unit.bytes + (baselineBytes.get(unit.baselineHash) ?? 0);
+    baselineBytes.delete(unit.baselineHash);
     report();
   }
 
