@@ -1,9 +1,11 @@
-import { mean } from "../stats/descriptive.js";
+import { mean, sum } from "../stats/descriptive.js";
 import { centred, type Gram } from "../stats/gram.js";
 
 const NEIGHBOURS = 4;
-/** A pair, its neighbours, and one more for the jackknife to leave out. */
+/** With fewer, a pair's neighbours would be all the other pairs. */
 export const MIN_PAIRS = NEIGHBOURS + 2;
+/** From this many pairs on, centring no longer narrows a plain interval. */
+const JACKKNIFE_BELOW = 100;
 /** Squared lengths below this are rounding: all the texts on that side are the same. */
 const NO_LENGTH = 1e-9;
 
@@ -14,71 +16,59 @@ export interface AlignmentProducts {
   translation: Gram;
 }
 
-/** One text's nearest others, in tiers of those that are equally near. */
-type Tiers = number[][];
+/** The translations that a baseline text is set against, and the weight of each cosine in its score. */
+type Contrast = { text: number; weight: number }[];
 
-/** For each text, the others that are nearest in log token count, with one to spare for the jackknife. */
-export function lengthNeighbours(tokens: readonly number[]): Tiers[] {
+/** For each pair: its own translation, less the others that are nearest to that in log token count. */
+export function lengthContrasts(tokens: readonly number[]): Contrast[] {
   return tokens.map((own, index) => {
     const ratios = tokens.map((other) => Math.max(own, other) / Math.min(own, other));
     const others = [...tokens.keys()].filter((other) => other !== index).sort((a, b) => ratios[a]! - ratios[b]!);
-    const nearest = new Set(others.slice(0, NEIGHBOURS + 1).map((other) => ratios[other]));
-    return Array.from(nearest, (ratio) => others.filter((other) => ratios[other] === ratio));
+    const furthest = ratios[others[NEIGHBOURS - 1]!]!;
+    const nearer = others.filter((other) => ratios[other]! < furthest);
+    // Equally near texts share the places that are left, so the order of the pairs never decides a tie.
+    const tied = others.filter((other) => ratios[other] === furthest);
+    return [
+      { text: index, weight: 1 },
+      ...nearer.map((text) => ({ text, weight: -1 / NEIGHBOURS })),
+      ...tied.map((text) => ({ text, weight: (nearer.length / NEIGHBOURS - 1) / tied.length })),
+    ];
   });
 }
 
 /**
- * One layer's alignment of each pair, and the jackknife's pseudo-values, moved so that the two have the same mean.
- * Centring and neighbours tie the pairs of a group together, so only the pseudo-values spread as the mean does.
+ * One layer's alignment of each pair, and values with the same mean whose spread gives that mean's interval.
+ * Centring ties the pairs of a small group together, so there those values come from a jackknife that redoes it.
  */
-export function alignLayer(products: AlignmentProducts, neighbours: readonly Tiers[]) {
-  const count = neighbours.length;
+export function alignLayer(products: AlignmentProducts, contrasts: readonly Contrast[]) {
+  const count = contrasts.length;
   const across = centred(products.across);
   const baseline = centred(products.baseline);
   const translation = centred(products.translation);
-  const rowScales = new Float64Array(count);
   const columnScales = new Float64Array(count);
 
   // Without pair `out`, every centred vector moves by `shift` times that pair's, so no product is computed again.
-  const scorePairs = (out: number, shift: number, scores: Float64Array): Float64Array => {
+  const scoresWithout = (out: number, shift: number): Float64Array => {
     const corner = out * count + out;
-    for (let i = 0; i < count; i++) {
-      const [own, shared] = [i * count + i, out * count + i];
-      rowScales[i] = inverseLength(baseline[own]! + shift * (2 * baseline[shared]! + shift * baseline[corner]!));
-      columnScales[i] = inverseLength(
-        translation[own]! + shift * (2 * translation[shared]! + shift * translation[corner]!),
-      );
-    }
-    const leftOut = shift === 0 ? -1 : out;
+    const inverseLength = (side: Float64Array, i: number) => {
+      const squared = side[i * count + i]! + shift * (2 * side[out * count + i]! + shift * side[corner]!);
+      return squared > NO_LENGTH ? 1 / Math.sqrt(squared) : 0;
+    };
+    for (let j = 0; j < count; j++) columnScales[j] = inverseLength(translation, j);
+    const scores = new Float64Array(count);
     for (let i = 0; i < count; i++) {
       const moved = shift * (across[i * count + out]! + shift * across[corner]!);
-      let score = (across[i * count + i]! + shift * across[out * count + i]! + moved) * columnScales[i]!;
-      let places = NEIGHBOURS;
-      for (const tier of neighbours[i]!) {
-        let sum = 0;
-        let members = 0;
-        for (const j of tier) {
-          if (j === leftOut) continue;
-          sum += (across[i * count + j]! + shift * across[out * count + j]! + moved) * columnScales[j]!;
-          members++;
-        }
-        // A tier shares the places that are left, so the order of the pairs never decides a tie.
-        const taken = Math.min(places, members);
-        if (taken > 0) score -= (sum / members) * (taken / NEIGHBOURS);
-        places -= taken;
+      for (const { text: j, weight } of contrasts[i]!) {
+        scores[i]! += weight * (across[i * count + j]! + shift * across[out * count + j]! + moved) * columnScales[j]!;
       }
-      scores[i] = i === leftOut ? 0 : score * rowScales[i]!;
+      scores[i]! *= inverseLength(baseline, i);
     }
     return scores;
   };
 
-  const scores = scorePairs(0, 0, new Float64Array(count));
-  const scratch = new Float64Array(count);
-  const totalsWithout = scores.map((_, out) => count * mean(scorePairs(out, 1 / (count - 1), scratch)));
-  const offset = mean(scores) + mean(totalsWithout);
-  return { scores, pseudoValues: totalsWithout.map((total) => offset - total) };
-}
-
-function inverseLength(squared: number): number {
-  return squared > NO_LENGTH ? 1 / Math.sqrt(squared) : 0;
+  const scores = scoresWithout(0, 0);
+  if (count >= JACKKNIFE_BELOW) return { scores, pseudoValues: scores };
+  const totals = scores.map((_, out) => sum(scoresWithout(out, 1 / (count - 1)).fill(0, out, out + 1)));
+  const offset = mean(scores) + mean(totals);
+  return { scores, pseudoValues: totals.map((total) => offset - total) };
 }

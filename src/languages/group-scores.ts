@@ -2,7 +2,7 @@ import { dotProducts } from "../engine/products.js";
 import type { Baseline } from "../record/language-units.js";
 import { mean } from "../stats/descriptive.js";
 import { type Gram, pick } from "../stats/gram.js";
-import { alignLayer, lengthNeighbours, MIN_PAIRS } from "./alignment.js";
+import { alignLayer, lengthContrasts, MIN_PAIRS } from "./alignment.js";
 import { type Embedded, gather, rowLengths, VIEW } from "./states.js";
 
 type LayerScores = Record<"alignment" | "similarity" | "shuffled" | "mexa", number>;
@@ -28,7 +28,7 @@ export async function scorePairs(
   const present = [...states.keys()].filter((row) => states[row]);
   const distinct = present.filter((row) => !identical[row]);
   const aligned = distinct.length >= MIN_PAIRS ? distinct : [];
-  const neighbours = lengthNeighbours(aligned.map((row) => tokens[row]!));
+  const contrasts = lengthContrasts(aligned.map((row) => tokens[row]!));
 
   const zeroAt = (rows: number[]) => Float64Array.from(states, (_, row) => (rows.includes(row) ? 0 : Number.NaN));
   const scores: PairScores = {
@@ -66,7 +66,7 @@ export async function scorePairs(
           baseline: among(base.unitMeanProducts),
           translation: among(await dotProducts(own, own, width)),
         },
-        neighbours,
+        contrasts,
       );
       addAt(scores.alignment, aligned, result.scores, share);
       addAt(scores.pseudoValues, aligned, result.pseudoValues, share);

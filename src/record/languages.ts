@@ -66,8 +66,8 @@ const languageResultSchema = languageSchema.extend({
   /** Names the language's texts. Runs in which it is equal can be compared pair by pair. */
   textHash: z.string(),
   /**
-   * For paired tests: one value per pair in the seeded order, null where the pair was left out. The values of
-   * `alignment` are jackknife pseudo-values, whose mean is the score and whose spread gives its interval.
+   * For paired tests: one value per pair in the seeded order, null where the pair was left out. In groups of
+   * under 100 pairs, those of `alignment` are jackknife pseudo-values. Either way their mean is the score.
    */
   perPair: z.object({ alignment: z.array(measure), similarity: z.array(measure) }),
 });

@@ -19,6 +19,6 @@ test("the jackknife's 95% interval covers the true alignment of 20 simulated pai
     return [side(), side()];
   });
   t.diagnostic(`jackknife ${jackknife}, plain ${plain}`);
-  assert.ok(jackknife > 0.935 && jackknife < 0.985);
+  assert.ok(jackknife > 0.935 && jackknife < 0.97);
   assert.ok(plain < jackknife);
 });

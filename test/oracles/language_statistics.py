@@ -41,15 +41,15 @@ def cosines(a, b):
     return unit(a).transpose(1, 0, 2) @ unit(b).transpose(1, 2, 0)
 
 
-def alignment(english, other, counts):
-    """Per layer. The four nearest in length weigh a quarter each, and equally near ones share the last places."""
+def alignment(english, other, counts, centre):
+    """[layer, pair], centred on the pairs in `centre`. The four nearest in length weigh a quarter each, and equally near ones share the last places."""
     distance = np.abs(np.log(counts)[:, None] - np.log(counts)).round(12)
     np.fill_diagonal(distance, np.inf)
     fourth = np.sort(distance, 1)[:, 3:4]
     nearer, tied = distance < fourth, distance == fourth
     weights = (nearer + tied * (4 - nearer.sum(1, keepdims=True)) / tied.sum(1, keepdims=True)) / 4
-    matrix = cosines(english - english.mean(0), other - other.mean(0))
-    return (matrix * (np.eye(len(counts)) - weights)).sum(2).mean(1)
+    matrix = cosines(english - english[centre].mean(0), other - other[centre].mean(0))
+    return (matrix * (np.eye(len(counts)) - weights)).sum(2)
 
 
 def mexa(matrix):
@@ -68,11 +68,13 @@ def score(english, other, counts, distinct, groups):
         last = cosines(english[rows, :, 0], other[rows, :, 0])
         similarity.extend(last.diagonal(0, 1, 2).mean(0))
         kept = rows[distinct[rows]]
-        align = lambda some: alignment(english[some, :, 1], other[some, :, 1], counts[some])
-        without = np.array([align(np.delete(kept, out)).mean() for out in range(len(kept))])
-        pseudo.extend(align(kept).mean() + (len(kept) - 1) * (without.mean() - without))
+        align = lambda some: alignment(english[kept, :, 1], other[kept, :, 1], counts[kept], some)[:, some]
+        every = np.arange(len(kept))
+        without = np.array([align(np.delete(every, out)).mean() for out in every])
+        jackknife = align(every).mean() + (len(kept) - 1) * (without.mean() - without)
+        pseudo.extend(jackknife if len(kept) < 100 else align(every).mean(0))
         layers.append([
-            align(kept),
+            align(every).mean(1),
             last.diagonal(0, 1, 2).mean(1),
             last[:, ~np.eye(len(rows), dtype=bool)].mean(1),
             [mexa(matrix) for matrix in cosines(english[rows, :, 2], other[rows, :, 2])],
