@@ -12,16 +12,16 @@ interface Entry {
 
 // biome-ignore format: one command a line
 const COMMANDS: Record<string, Entry> = {
-  worker: { usage: "--queue <url>", summary: "do the scoring for the runs on a queue", load: () => import("./worker.js") },
-  cache: { usage: "[clear]", summary: "list and clear what is stored", load: () => import("./cache.js") },
   languages: { usage: "<model>", summary: "rank a model's languages", load: () => import("./languages.js") },
-  report: { usage: "<run>...", summary: "write one HTML page about runs", load: () => import("./report.js") },
+  accuracy: { usage: "<model>", summary: "ask a model multiple-choice questions in each language", load: () => import("./accuracy.js") },
+  compare: { usage: "<run>...", summary: "set runs side by side", load: () => import("./compare.js") },
   translations: { usage: "<input>", summary: "rank translation solutions where the metrics agree", load: () => import("./translations.js") },
   score: { usage: "<input>", summary: "add metric scores to translations", load: () => import("./score.js") },
   calibrate: { usage: "<input>", summary: "derive minimum agreements once and freeze them", load: () => import("./calibrate.js") },
-  accuracy: { usage: "<model>", summary: "ask a model multiple-choice questions in each language", load: () => import("./accuracy.js") },
-  compare: { usage: "<run>...", summary: "set runs side by side", load: () => import("./compare.js") },
   verify: { usage: "<input>", summary: "check this installation against published metric scores", load: () => import("./verify.js") },
+  report: { usage: "<run>...", summary: "write one HTML page about runs", load: () => import("./report.js") },
+  worker: { usage: "--queue <url>", summary: "do the scoring for the runs on a queue", load: () => import("./worker.js") },
+  cache: { usage: "[clear]", summary: "list and clear what is stored", load: () => import("./cache.js") },
 };
 
 exitQuietlyOnClosedPipes();

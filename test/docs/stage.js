@@ -1,4 +1,4 @@
-// What the manual's commands expect to find: a hub, and a folder with the files that they name. All of it is made up.
+// What the manual's commands expect to find: a hub, and a folder with the files that they name. All but WMT is made up.
 import {
   cpSync,
   existsSync,
@@ -14,7 +14,7 @@ import { formatCsv } from "../../dist/formats/csv-writer.js";
 import { saveRun } from "../../dist/index.js";
 import { madeUpTexts } from "../support/made-up-corpus.js";
 import { mockHub } from "../support/mock-hub.js";
-import { fixture, ROOT } from "../support/paths.js";
+import { fixture, ROOT, shared } from "../support/paths.js";
 import { tinyMetricX } from "../support/quality.js";
 import { stored } from "../support/records.js";
 import { scratch } from "../support/scratch.js";
@@ -92,7 +92,7 @@ const tatoeba = (pair) => eng.map((line) => `${pair.replace("-", "\t")}\t${line}
 
 /** A folder or file is made only for the pages that name it. */
 const FILES = {
-  ...each("MODEL my-model base-model tuned-model", (name) => [name, DECODER]),
+  ...each("MODEL my-model my-adapter base-model tuned-model", (name) => [name, DECODER]),
   "support-replies": each("en de th", (id) => [`${id}.txt`, linesIn(id).join("\n")]),
   "Tatoeba-Challenge": each(TATOEBA, (pair) => [`data/test/${pair}/test.txt`, tatoeba(pair)]),
   ...each("training-share.csv share.csv", (name) => [
@@ -109,6 +109,7 @@ const FILES = {
   },
   "en.txt": eng.join("\n"),
 };
+const WMT = ["mt-metrics-eval-v2", "wmt24-news-systems", "wmt25-general-mt"];
 const RUNS = "base tuned llama2 gemma mistral qwen".split(" ").map((name) => `runs/${name}`);
 
 /** A working folder for one page, with the package installed in it. */
@@ -127,6 +128,7 @@ export async function stageFor(page) {
   for (const [link, target] of [
     ["node_modules/lingrank", ROOT],
     ["dist", join(ROOT, "dist")],
+    ...WMT.map((name) => [name, shared(`data/wmt/${name}`)]),
   ]) {
     mkdirSync(dirname(join(folder, link)), { recursive: true });
     symlinkSync(target, join(folder, link));
