@@ -151,8 +151,9 @@ export const CASES = {
   "labse-long": embedding("labse", LABSE, { pair: "en-de", segments: 15 }),
   "comet-kiwi": quality("comet-kiwi", 4, { pair: "he-en", segments: 6 }),
   metricx: quality("metricx", 4, { pair: "en-de", segments: 3 }),
-  "gpu-8b": languages(randomLlama("llama3-8b", 32), { languages: MANY.slice(0, 11), texts: 300 }),
+  "gpu-8b": languages(randomLlama("llama3-8b", 32), { languages: MANY.slice(0, 11), texts: 1000 }),
+  "gpu-8b-small": languages(randomLlama("llama3-8b", 32), { languages: MANY.slice(0, 11), texts: 100 }),
   "gpu-labse": embedding("labse", LABSE, { pair: "he-en", segments: 1900 }),
-  "gpu-comet-kiwi": quality("comet-kiwi", undefined, { pair: "he-en", segments: 400 }),
+  "gpu-comet-kiwi": quality("comet-kiwi", undefined, { pair: "he-en", segments: 600 }),
   "gpu-metricx": quality("metricx", undefined, { pair: "en-de", segments: 200 }),
 };

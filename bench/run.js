@@ -17,10 +17,14 @@ const { values: flags, positionals } = parseArgs({
     first: { type: "string", default: "700" },
     // A regular expression that chooses peers by name.
     peers: { type: "string", default: "" },
+    // A folder that keeps converted weights between benchmarks. Without it, the first run is a cold one.
+    cache: { type: "string" },
     // Also times the library, and measures the error against the float32 oracle.
     full: { type: "boolean", default: false },
   },
 });
+
+if (flags.cache) process.env.LINGRANK_CACHE = flags.cache;
 
 const FUNCTIONS = {
   languages: "rankLanguages",
