@@ -141,14 +141,14 @@ const MANY = "deu fra spa ita nld pol ces tur ind vie swa som rus ukr zho-CN jpn
 
 /** The first case runs when none is named. */
 export const CASES = {
-  smollm2: languages(smol, { languages: ["deu", "fra", "swa", "zho-CN"], texts: 100 }),
+  smollm2: languages(smol, { languages: ["deu", "fra", "swa", "zho-CN"], texts: 40 }),
   "smollm2-small": languages(smol, { languages: ["spa"], texts: 20 }),
-  "smollm2-long": languages(smol, { languages: ["ita", "ind"], texts: 12, joined: 12 }),
-  "smollm2-many": languages(smol, { languages: MANY, texts: 20 }),
-  "7b": languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 30 }, [2, 4]),
-  accuracy: accuracy(smol, ["es", "fr"], 40),
-  labse: embedding("labse", LABSE, { pair: "he-en", segments: 70 }),
-  "labse-long": embedding("labse", LABSE, { pair: "en-de", segments: 15 }),
+  "smollm2-long": languages(smol, { languages: ["ita", "ind"], texts: 8, joined: 10 }),
+  "smollm2-many": languages(smol, { languages: MANY, texts: 8 }),
+  "7b": languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 16 }, [2, 4]),
+  accuracy: accuracy(smol, ["es"], 30),
+  labse: embedding("labse", LABSE, { pair: "he-en", segments: 40 }),
+  "labse-long": embedding("labse", LABSE, { pair: "en-de", segments: 8 }),
   "comet-kiwi": quality("comet-kiwi", 4, { pair: "he-en", segments: 6 }),
   metricx: quality("metricx", 4, { pair: "en-de", segments: 3 }),
   "gpu-8b": languages(randomLlama("llama3-8b", 32), { languages: MANY.slice(0, 11), texts: 1000 }),

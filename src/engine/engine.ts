@@ -22,8 +22,11 @@ export interface Engine {
 export const CPU_BATCH_TOKENS = 512;
 const MAX_GPU_BATCH_TOKENS = 32_768;
 const GPU_BYTES_PER_ACTIVATION = 128;
-/** CUDA's fused attention takes a bias only for spans that are multiples of this. */
-const GPU_SPAN_MULTIPLE = 8;
+/**
+ * CUDA's fused attention takes a bias only for such spans. A CPU pools four tokens at a time, so with such spans a
+ * text's numbers do not depend on its batch, even in the last bit.
+ */
+const SPAN_MULTIPLE = { cuda: 8, cpu: 4 };
 
 export class OverflowError extends LingrankError {
   constructor({ model }: Program, { precision }: Target) {
@@ -69,7 +72,7 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
     const batches =
       shared > 0 && stages[0]!.graph.remembers
         ? planAfterPrefix(sequences, shared)
-        : planBatches(sequences, budget, cuda ? GPU_SPAN_MULTIPLE : 1, shared);
+        : planBatches(sequences, budget, SPAN_MULTIPLE[target.device], shared);
     try {
       return await runStages(stages, batches, tensors, borrow, control);
     } catch (cause) {

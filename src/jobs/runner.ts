@@ -43,6 +43,11 @@ export class Runner<Work, Result> {
     await (await this.#start()).ready(units);
   }
 
+  /** How many units can run at once. */
+  async seats(): Promise<number> {
+    return (await this.#start()).seats();
+  }
+
   async run(work: Work): Promise<Result> {
     return (await (await this.#start()).run(work)) as Result;
   }

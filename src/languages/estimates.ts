@@ -4,7 +4,7 @@ import { mean } from "../stats/descriptive.js";
 import { tInterval } from "../stats/intervals.js";
 import { type Comparison, pairedTest, welchTest } from "../stats/significance.js";
 import { MIN_PAIRS } from "./alignment.js";
-import type { GroupResult } from "./handler.js";
+import type { GroupResult } from "./score-group.js";
 
 export const LEVEL = 0.95;
 

@@ -46,8 +46,8 @@ export async function rankLanguages(name: string, options: LanguageOptions = {})
       ...options,
       async beforeScoring(missing) {
         await announcer.beforeScoring(missing);
-        // One language's baseline is enough work for several workers.
-        await scorer.runner.ready(2 * missing.length);
+        // One group is enough work for several workers.
+        await scorer.runner.ready(4 * missing.length);
         loaded = performance.now();
       },
     });

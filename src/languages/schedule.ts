@@ -2,7 +2,7 @@ import type { Control } from "../control.js";
 import type { Geometry, LanguagesRecord } from "../record/languages.js";
 import { sum } from "../stats/descriptive.js";
 import { counted } from "../units.js";
-import type { GroupResult } from "./handler.js";
+import type { GroupResult } from "./score-group.js";
 import type { Scorer } from "./scorer.js";
 import type { Subject, Unit } from "./subjects.js";
 import { Track } from "./track.js";

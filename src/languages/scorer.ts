@@ -5,11 +5,12 @@ import type { Geometry } from "../record/languages.js";
 import type { RunOptions } from "../run-options.js";
 import { contentHash } from "../store/content-hash.js";
 import { ScoreCache } from "../store/score-cache.js";
-import { embedBaseline, inSharedMemory } from "./baselines.js";
 import { MAX_GEOMETRY_TEXTS, measureGeometry } from "./geometry.js";
 import { GROUP_SIZE } from "./groups.js";
-import { type GroupResult, languagesHandler, type ScoredGroup } from "./handler.js";
-import { type Embedded, type Shape, VIEWS } from "./states.js";
+import { languagesHandler } from "./handler.js";
+import { embedInPieces } from "./pieces.js";
+import { type GroupResult, type ScoredGroup, scoreGroup } from "./score-group.js";
+import { type Embedded, inSharedMemory, prepareBaseline, type Shape, VIEWS } from "./states.js";
 import type { Unit } from "./subjects.js";
 
 /** Enough for 2,000 pairs of a 7B model. */
@@ -49,7 +50,12 @@ export class Scorer {
       : subject.baseline === null
         ? null
         : unit.baseline;
-    const scored = (await this.runner.run({ task: "score", texts: translation, baseline, identical })) as ScoredGroup;
+    const work = { task: "score" as const, texts: translation, baseline, identical };
+    // Local cores share each group, so that none idles in a short run or at the end of a long one.
+    const scored =
+      this.#device === "cpu" && this.runner.options.queue === undefined
+        ? await scoreGroup(work, this.#shape, (texts) => this.#embed(texts))
+        : ((await this.runner.run(work)) as ScoredGroup);
     this.tokens += scored.result.tokens + (subject.sharesBaseline ? 0 : scored.result.baselineTokens);
     await this.#cache.putMany([
       [this.#key("scores", unit.hash), scored.result],
@@ -93,12 +99,17 @@ export class Scorer {
     const key = this.#key("baseline", unit.baselineHash);
     const [stored] = await this.#cache.getMany<Baseline>([key]);
     if (stored) return stored;
-    const embed = (texts: string[]) => this.runner.run({ task: "embed", texts }) as Promise<Embedded>;
-    const baseline = await embedBaseline(unit.baseline, this.#shape, this.#device, embed);
+    const baseline = await prepareBaseline(await this.#embed(unit.baseline), this.#shape);
     for (const tokens of baseline.tokens) this.tokens += tokens;
     // A GPU computes a baseline sooner than a disk stores it.
     if (this.#device === "cpu") await this.#cache.putMany([[key, baseline]]);
     return baseline;
+  }
+
+  /** A GPU wants all the texts at once, and so does a lone worker, which may load its model in stages for each call. */
+  async #embed(texts: string[]): Promise<Embedded> {
+    const embed = (texts: string[]) => this.runner.run({ task: "embed", texts }) as Promise<Embedded>;
+    return this.#device === "cpu" && (await this.runner.seats()) > 1 ? embedInPieces(texts, embed) : embed(texts);
   }
 
   #key(kind: string, content: unknown): string {

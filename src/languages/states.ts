@@ -53,3 +53,19 @@ export async function prepareBaseline({ tokens, truncated, states }: Embedded, s
   }
   return { tokens, truncated, layers };
 }
+
+/** A baseline goes out with every unit, and a large model's is 25 MB. Shared memory reaches threads without a copy. */
+export function inSharedMemory(baseline: Baseline): Baseline {
+  const share = (values: Float32Array) => {
+    const shared = new Float32Array(new SharedArrayBuffer(values.byteLength));
+    shared.set(values);
+    return shared;
+  };
+  const layers = baseline.layers.map((layer) => ({
+    ...layer,
+    last: share(layer.last),
+    unitMean: share(layer.unitMean),
+    weighted: share(layer.weighted),
+  }));
+  return { ...baseline, layers };
+}

@@ -1,6 +1,6 @@
 import type { RankingScore } from "../record/languages.js";
 import { halfWidth } from "./estimates.js";
-import type { GroupResult } from "./handler.js";
+import type { GroupResult } from "./score-group.js";
 import type { Subject, Unit } from "./subjects.js";
 
 /** One language's way through its groups. With `within` it stops at the first prefix that is precise enough. */

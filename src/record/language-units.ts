@@ -27,7 +27,7 @@ export type Baseline = z.infer<typeof baselineSchema>;
 const texts = z.array(z.string());
 
 export const languageWorkSchema = z.discriminatedUnion("task", [
-  /** A share of a baseline's texts, so that all workers can help with it. */
+  /** A share of a group's texts, so that all workers can help with it. */
   z.object({ task: z.literal("embed"), texts }),
   /** One language's group. */
   z.object({

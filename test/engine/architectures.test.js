@@ -37,6 +37,11 @@ for (const name of TINY_MODELS) {
       });
     }
 
+    test("a text's numbers do not depend on its batch", { skip: process.arch !== "x64" }, async () => {
+      const target = { device: "cpu", precision: "int8" };
+      assert.deepEqual(await runOnce(program, target, ids.slice(1)), (await runOnce(program, target, ids)).slice(1));
+    });
+
     test("in stages, with the very same numbers", async () => {
       const target = { device: DEVICE, precision: Object.keys(limits).at(-1) };
       const staged = await runOnce(program, target, ids, { ...SEAT, memoryBytes: 1 });
