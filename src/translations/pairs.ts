@@ -24,7 +24,7 @@ function frozen(first: string, second: string, minimum: number, provisional = fa
 export const FROZEN_MINIMUMS: Minimums = new Map([
   ["quality", frozen("comet-kiwi", "metricx", 0.534)],
   ["similarity", frozen("labse", "cohere", 0.461)],
-  ["open", frozen("labse", "minilm", 0.4, true)],
+  ["open", frozen("labse", "minilm", 0.301, true)],
 ]);
 
 /** The minimums in what `calibrate` returned, or in a file or folder of it. */
