@@ -12,7 +12,7 @@ import { rankSolutions } from "../dist/translations/ranking.js";
 import { buildScoreboard } from "../dist/translations/scoreboard.js";
 import { Scorer } from "../dist/translations/scorer.js";
 
-const [wmt23, wmt24, limit = "60"] = process.argv.slice(2);
+const [wmt23, wmt24, limit = "40"] = process.argv.slice(2);
 const PAIRS = [
   ...["en-de", "he-en"].map((id) => [id, wmt23]),
   ...["en-cs", "en-hi", "en-ja", "en-zh"].map((id) => [id, wmt24]),
@@ -101,6 +101,6 @@ console.table(
     gap,
     "the pair alone": reversals(() => ["labse", "minilm"], gap),
     "chosen on the other five": reversals((index) => heldOut[index], gap),
-    "best on all six": reversals(() => bestWithout(-1), gap),
+    "as shipped": reversals(() => ["labse", "chrf-consensus", "completeness"], gap),
   })),
 );
