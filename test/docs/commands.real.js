@@ -6,7 +6,7 @@ import { after, describe, test } from "node:test";
 import { promisify } from "node:util";
 import { cohereServer } from "../support/cohere-server.js";
 import { PAGES, snippetsOf } from "../support/manual.js";
-import { ROOT } from "../support/paths.js";
+import { CLI, ROOT } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 import { fillReviewSheets, stageFor, standInHub } from "./stage.js";
 
@@ -17,6 +17,7 @@ const OUT_OF_REACH = [
   [/--device cuda|float16/, "needs a GPU"],
   [/--layers \d/, "needs a deeper model"],
   [/\.xlsx/, "needs a workbook"],
+  [/(compare|--against) [A-Z]+\b/, "names placeholders"],
   [/lingrank verify/, "needs the released weights"],
 ];
 
@@ -50,6 +51,8 @@ describe("the manual", { concurrency: 2 }, () => {
       const run = (program, ...args) => promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 });
       for (const { command, script } of snippets) {
         fillReviewSheets(cwd);
+        const cleared = /cache clear (\w\S*)/.exec(command ?? "")?.[1];
+        if (cleared) await run(process.execPath, CLI, "languages", cleared, "--languages", "de", "--limit", "6");
         const skip = OUT_OF_REACH.find(([needs]) => needs.test(command ?? ""))?.[1];
         await t.test(command ?? script.split("\n")[0], { skip }, () =>
           script
