@@ -30,7 +30,11 @@ test("the library's page names every export", async () => {
 
 for (const [name, input, expected] of [
   ["languages", fixture("models/llama"), /^Swahili.*: rank \d to \d, alignment -?0\.\d{3}$/m],
-  ["translations", tableFile(madeUpRows({ metrics: ["labse", "minilm"] })), /^German: a$/m],
+  [
+    "translations",
+    tableFile(madeUpRows({ metrics: ["labse", "minilm"] })),
+    /^German: a( or [bc])*\n {2}Only embeddings qualify/,
+  ],
 ]) {
   test(`the ${name} example runs`, async () => {
     const folder = scratch();
