@@ -1,6 +1,7 @@
 // The public API, described in docs/library.md. Native code and large libraries load only when a function needs them.
 export type { Control, ProgressEvent } from "./control.js";
 export { type ErrorCode, LingrankError } from "./errors.js";
+export { loadRun } from "./formats/run-record.js";
 export { type CacheContents, type CachePart, clearCache, listCache, type StoredModel } from "./hub/stored-models.js";
 export { runWorker, type WorkerOptions } from "./jobs/run-worker.js";
 export { type AccuracyOptions, measureAccuracy, planAccuracy } from "./languages/accuracy/measure.js";
@@ -21,7 +22,6 @@ export type { GatedLanguage, Outcome, PairResult, RankedSolution, Verdict } from
 export type { VerifyRecord } from "./record/verify.js";
 export { renderReport } from "./report/render.js";
 export type { RunOptions } from "./run-options.js";
-export { loadRun } from "./runs/load.js";
 export { saveReport } from "./runs/report-file.js";
 export { checkRunFolder, saveRun } from "./runs/save.js";
 export { type CalibrateOptions, calibrate, planCalibration } from "./translations/calibrate.js";

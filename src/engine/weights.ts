@@ -1,15 +1,16 @@
-import { mkdir, open, stat } from "node:fs/promises";
+import { open, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { threadId } from "node:worker_threads";
 import type { Control } from "../control.js";
 import { contentHash } from "../store/content-hash.js";
+import { requireSpace } from "../store/disk.js";
 import { publishFile } from "../store/publish.js";
 import { bytesOf, type Conversion } from "./graph.js";
 import type { Tensors } from "./matrix.js";
 import type { ExternalWeight } from "./onnx.js";
 
 /** Raise this when a recipe's values change while its name does not. */
-export const WEIGHTS_FORMAT = 1;
+const WEIGHTS_FORMAT = 1;
 /** A finished file gets this time. Any later write changes it, which shows damage without reading the file. */
 const SEAL = new Date("2020-01-01T00:00:00Z");
 const ALIGNMENT = 64;
@@ -32,30 +33,31 @@ export async function convertWeights(
   tensors: Tensors,
   control: Control,
 ): Promise<void> {
-  await mkdir(folder, { recursive: true });
-  // Threads that start from opposite ends share the work.
-  const ordered = threadId % 2 ? conversions.toReversed() : conversions;
-  const sizes = ordered.map(({ parts }) => parts.reduce((sum, part) => sum + bytesOf(part), 0));
-  const total = sizes.reduce((sum, bytes) => sum + bytes, 0);
-  let done = 0;
-  let converting = false;
-  for (const [index, conversion] of ordered.entries()) {
-    control.signal?.throwIfAborted();
+  const files = conversions.map((conversion) => {
     const parts = placeParts(conversion);
-    const path = join(folder, parts[0]!.file);
-    if (!(await isWhole(path, parts))) {
-      converting = true;
-      await publishFile(path, (temporary) => writeSealed(temporary, parts, conversion.convert(tensors)));
+    const last = parts.at(-1)!;
+    return { conversion, parts, path: join(folder, last.file), bytes: last.offset + bytesOf(last) };
+  });
+  const whole = await Promise.all(files.map(isWhole));
+  const missing = files.filter((_, index) => !whole[index]);
+  const total = missing.reduce((sum, { bytes }) => sum + bytes, 0);
+  await requireSpace(folder, total, "Converting the weights");
+
+  let done = 0;
+  // Threads that start from opposite ends share the work.
+  for (const file of threadId % 2 ? missing.toReversed() : missing) {
+    control.signal?.throwIfAborted();
+    if (!(await isWhole(file))) {
+      await publishFile(file.path, (temporary) => writeSealed(temporary, file.parts, file.conversion.convert(tensors)));
     }
-    done += sizes[index]!;
-    if (converting) control.onProgress?.({ type: "progress", phase: "convert", label: "weights", done, total });
+    done += file.bytes;
+    control.onProgress?.({ type: "progress", phase: "convert", label: "weights", done, total });
   }
 }
 
-async function isWhole(path: string, parts: ExternalWeight[]): Promise<boolean> {
-  const last = parts.at(-1)!;
+async function isWhole({ path, bytes }: { path: string; bytes: number }): Promise<boolean> {
   const stats = await stat(path).catch(() => undefined);
-  return stats?.size === last.offset + bytesOf(last) && stats.mtimeMs === SEAL.getTime();
+  return stats?.size === bytes && stats.mtimeMs === SEAL.getTime();
 }
 
 async function writeSealed(path: string, parts: ExternalWeight[], values: ArrayBufferView[]): Promise<void> {

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { describeLanguage } from "../catalog/describe.js";
 import { badInput, inspect, listed, quoted } from "../formats/input.js";
+import { loadRun } from "../formats/run-record.js";
 import { isNumeric } from "../formats/table/numbers.js";
 import {
   cellsOf,
@@ -11,7 +12,6 @@ import {
   type Table,
   textColumn,
 } from "../formats/table/read.js";
-import { loadRun } from "../runs/load.js";
 
 /** A figure per language, by the file's own labels. NaN where a language is listed without one. */
 export interface Figures {

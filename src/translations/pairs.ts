@@ -1,7 +1,7 @@
 import { LingrankError } from "../errors.js";
+import { loadRun } from "../formats/run-record.js";
 import { baseModel, describeMetric, type MetricModels, type MetricSpec } from "../metrics/registry.js";
 import type { Minimum, ThresholdsRecord } from "../record/thresholds.js";
-import { loadRun } from "../runs/load.js";
 
 export interface MetricPair {
   name: string;

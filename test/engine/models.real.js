@@ -77,10 +77,10 @@ test("older tokenizer files give the ids that transformers gives", async () => {
     "In Wales AM’s vote.",
     ...lines.filter((line) => line === line.normalize("NFKC") && !/\p{Cf}| {2}|^ | $/u.test(line)),
   ];
-  const expected = python([oracle("token_ids.py"), ...folders], JSON.stringify(texts));
+  const expected = python([oracle("token_ids.py"), "auto", ...folders], JSON.stringify(texts));
   for (const [index, folder] of folders.entries()) {
     const { ids } = await (await loadTokenizer(await openRepository(folder))).encode(texts, { maxTokens: Infinity });
-    const differing = texts.filter((_, row) => String(ids[row]) !== String(expected[folder][row]));
+    const differing = texts.filter((_, row) => String(ids[row]) !== String(expected[folder].auto[row]));
     assert.deepEqual(differing.slice(0, 3), [], `tokenizer ${index}: ${differing.length} differ`);
   }
 });

@@ -75,7 +75,7 @@ test("token ids equal those of transformers in every NTREX file", async () => {
   const files = readdirSync(NTREX);
   assert.equal(files.length, 129);
   const texts = files.flatMap((file) => linesOf(file).filter((_, row) => row % 100 === 0));
-  const expected = python([oracle("token_ids.py"), SMOL, XLMR], JSON.stringify(texts));
+  const expected = python([oracle("token_ids.py"), "published,auto", SMOL, XLMR], JSON.stringify(texts));
   for (const model of [SMOL, XLMR]) {
     const encode = await (await openProbe(model)).openEncoder();
     const { ids } = await encode(texts);

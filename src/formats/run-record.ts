@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { badInput, inspect, LIMITS, quoted, requireFile, unreadable } from "../formats/input.js";
 import { RECORD_FORMAT } from "../record/common.js";
 import { type RecordOf, type RunKind, runRecordSchema } from "../record/run.js";
 import { VERSION } from "../version.js";
+import { badInput, inspect, LIMITS, quoted, requireFile, unreadable } from "./input.js";
 
 export const RECORD_FILE = "run.json";
 const KINDS: string[] = runRecordSchema.options.map(({ shape }) => shape.kind.value);
