@@ -24,13 +24,14 @@ const { values: flags, positionals } = parseArgs({
 
 const traces = scratch();
 const { create } = InferenceSession;
-let session;
+const sessions = [];
 InferenceSession.create = async (graph, options) => {
-  session = await create.call(InferenceSession, graph, {
+  const session = await create.call(InferenceSession, graph, {
     ...options,
     enableProfiling: true,
-    profileFilePrefix: join(traces, "trace"),
+    profileFilePrefix: join(traces, `trace-${sessions.length}`),
   });
+  sessions.push(session);
   return session;
 };
 
@@ -47,12 +48,14 @@ await engine.run(ids);
 const started = performance.now();
 await engine.run(ids);
 const milliseconds = performance.now() - started;
-session.endProfiling();
+for (const session of sessions) session.endProfiling();
 await engine.release();
 
-const events = JSON.parse(readFileSync(join(traces, readdirSync(traces)[0]), "utf8"));
-const runs = events.filter(({ name }) => name === "model_run");
-const timed = events.filter(({ cat, ts }) => cat === "Node" && ts >= runs[runs.length / 2].ts);
+const timed = readdirSync(traces).flatMap((trace) => {
+  const events = JSON.parse(readFileSync(join(traces, trace), "utf8"));
+  const runs = events.filter(({ name }) => name === "model_run");
+  return events.filter(({ cat, ts }) => cat === "Node" && ts >= runs[runs.length / 2].ts);
+});
 const byOperator = new Map();
 let operations = 0;
 for (const { args, dur } of timed) {
@@ -62,7 +65,7 @@ for (const { args, dur } of timed) {
   operations += 2 * tokens * inputs * outputs;
 }
 
-console.log(`${ids.flat().length} tokens in ${milliseconds.toFixed(0)} ms, on one session.`);
+console.log(`${ids.flat().length} tokens in ${milliseconds.toFixed(0)} ms, on one worker.`);
 for (const [name, time] of [...byOperator].sort((a, b) => b[1] - a[1])) {
   console.log(`${((100 * time) / milliseconds).toFixed(1).padStart(5)}%  ${name}`);
 }

@@ -1,6 +1,7 @@
 import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
 import type { Seat } from "../record/engine.js";
+import { sum } from "../stats/descriptive.js";
 import { weightsFolder } from "../store/folders.js";
 import { planBatches } from "./batch.js";
 import type { Target } from "./graph.js";
@@ -8,8 +9,8 @@ import { planAfterPrefix, sharedTokens } from "./prefix.js";
 import type { Program } from "./program.js";
 import { runStages, stageWiring } from "./run.js";
 import { workingBytes } from "./seats.js";
-import { leavesAttentionToCpu, openSession } from "./session.js";
-import { buildStages, type Stage, tensorsNeeded, weightBytes } from "./stages.js";
+import { leavesAttentionToCpu, openSession, type Session } from "./session.js";
+import { buildStages, heldBytes, type Stage, tensorsNeeded, weightBytes } from "./stages.js";
 import { convertWeights, placeParts } from "./weights.js";
 
 export interface Engine {
@@ -20,6 +21,9 @@ export interface Engine {
 
 /** Enough rows for efficient products, and few enough for the activations to stay in the processor's cache. */
 export const CPU_BATCH_TOKENS = 512;
+/** onnxruntime's time to load a graph grows with the square of its nodes, which is most of a small model's loading. */
+const SMALL_STAGE_NODES = 600;
+const SMALL_WIDTH = 1024;
 const MAX_GPU_BATCH_TOKENS = 32_768;
 const GPU_BYTES_PER_ACTIVATION = 128;
 /**
@@ -38,7 +42,9 @@ export class OverflowError extends LingrankError {
 /** Downloads and converts what is missing, and loads the model. One that does not fit the seat runs in stages. */
 export async function loadEngine(program: Program, target: Target, seat: Seat, control: Control = {}): Promise<Engine> {
   const { source, checkpoint, width } = program.model;
-  const stages = buildStages(program, target, 0.8 * (seat.memoryBytes - workingBytes(program)));
+  const cuda = target.device === "cuda";
+  const room = 0.8 * (seat.memoryBytes - workingBytes(program));
+  const stages = buildStages(program, target, room, cuda || width > SMALL_WIDTH ? Infinity : SMALL_STAGE_NODES);
   const tensors = await checkpoint.open(tensorsNeeded(stages), control);
   const folder = weightsFolder(source);
   await convertWeights(
@@ -57,10 +63,13 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
       { ...stageWiring(stage), weights: { folder, parts: stage.graph.conversions.flatMap(placeParts) } },
       seat,
     );
-  const resident = stages.length === 1 ? await open(stages[0]!) : undefined;
-  const borrow = resident ? async () => ({ ...resident, release: async () => {} }) : open;
+  const resident = new Map<Stage, Session>();
+  if (stages.length === 1 || sum(stages.map(({ graph }) => heldBytes(graph))) <= room) {
+    for (const stage of stages) resident.set(stage, await open(stage));
+  }
+  const borrow =
+    resident.size > 0 ? async (stage: Stage) => ({ ...resident.get(stage)!, release: async () => {} }) : open;
 
-  const cuda = target.device === "cuda";
   const spare = seat.memoryBytes - Math.max(...stages.map(({ graph }) => weightBytes(graph)));
   let budget = cuda
     ? Math.min(MAX_GPU_BATCH_TOKENS, spare / (width * GPU_BYTES_PER_ACTIVATION))
@@ -91,12 +100,12 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
       if (!rows.every(allFinite)) throw new OverflowError(program, target);
       return rows;
     },
-    release: async () => resident?.release(),
+    async release() {
+      for (const session of resident.values()) await session.release();
+    },
   };
 }
 
 function allFinite(row: Float32Array): boolean {
-  let sum = 0;
-  for (let i = 0; i < row.length; i++) sum += row[i]!;
-  return Number.isFinite(sum);
+  return Number.isFinite(sum(row));
 }

@@ -60,10 +60,12 @@ export function costAnnouncer<Unit extends { bytes: number }>(
 ) {
   // A queue's workers are other machines.
   let settled = options.queue !== undefined || !options.onProgress;
+  let engine: EnginePlan | undefined;
 
   async function announce(units: readonly Unit[], isLarge: (engine: EnginePlan) => boolean): Promise<void> {
     if (settled) return;
-    const engine = await planEngine(reader.program, options);
+    // The run itself will say which device it chose.
+    engine ??= await planEngine(reader.program, { ...options, onProgress: undefined });
     settled = isLarge(engine);
     if (!settled) return;
     const { downloadBytes, memoryBytes, seconds } = (await estimateCost(reader, textsOf(units), engine)).step;
@@ -82,7 +84,10 @@ export function costAnnouncer<Unit extends { bytes: number }>(
   return {
     beforeDownload: (units: readonly Unit[]) =>
       announce(units, (engine) => engine.downloadBytes > (isLong(units, engine) ? 0 : LARGE_DOWNLOAD_BYTES)),
-    beforeScoring: (units: readonly Unit[]) => announce(units, (engine) => isLong(units, engine)),
+    beforeScoring(units: readonly Unit[]) {
+      if (engine) engine.downloadBytes = 0;
+      return announce(units, (engine) => isLong(units, engine));
+    },
   };
 }
 

@@ -11,6 +11,9 @@ import type { MetricPlan } from "./metric.js";
 /** For estimates only: multilingual vocabularies come close to this in every script. */
 const BYTES_PER_TOKEN = 4.5;
 
+/** A short job is cut finer, so that the cores end together. */
+const FEWEST_UNITS = { cpu: 16, cuda: 1 };
+
 export async function planOnEngine(program: Program, textBytes: number, options: RunOptions): Promise<MetricPlan> {
   const { tokensPerSecond, ...plan } = await planEngine(program, options);
   return { ...plan, seconds: tokensPerSecond && textBytes / BYTES_PER_TOKEN / tokensPerSecond, apiTexts: null };
@@ -48,7 +51,7 @@ export async function scoreOnEngine<
       model: model.name,
       items: job.items,
       key: (item) => item,
-      batchSize: job.perUnit[engine.device],
+      batchSize: Math.min(job.perUnit[engine.device], Math.ceil(job.items.length / FEWEST_UNITS[engine.device]) || 1),
       work: (items) => items,
       values: job.values,
       onValue([value, count, cut], index) {
