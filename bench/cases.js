@@ -145,7 +145,7 @@ export const CASES = {
   "smollm2-small": languages(smol, { languages: ["spa"], texts: 20 }),
   "smollm2-long": languages(smol, { languages: ["ita", "ind"], texts: 8, joined: 10 }),
   "smollm2-many": languages(smol, { languages: MANY, texts: 8 }),
-  "7b": languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 16 }, [2, 4]),
+  "7b": languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 32 }, [2, 4]),
   accuracy: accuracy(smol, ["es"], 30),
   labse: embedding("labse", LABSE, { pair: "he-en", segments: 40 }),
   "labse-long": embedding("labse", LABSE, { pair: "en-de", segments: 8 }),
