@@ -1,5 +1,6 @@
 import type { InferenceSession, Tensor } from "onnxruntime-node";
 import type { Seat } from "../record/engine.js";
+import { turnOffTelemetry } from "../telemetry.js";
 import type { Graph, Input, Value } from "./graph.js";
 import { type ExternalWeight, encodeModel, type Port } from "./onnx.js";
 
@@ -36,6 +37,7 @@ export function configureCuda(): void {
 
 export async function openSession(graph: Graph, wiring: Wiring, seat: Pick<Seat, "threads" | "gpu">): Promise<Session> {
   if (graph.target.device === "cuda") configureCuda();
+  turnOffTelemetry();
   const runtime = await import("onnxruntime-node");
   const outputs = wiring.outputs.map((output) => ({ rank: 2, ...output }));
   const model = encodeModel(graph, wiring.inputs, outputs, wiring.weights?.parts ?? []);

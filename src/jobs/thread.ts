@@ -3,6 +3,7 @@ import type { Control, ProgressEvent } from "../control.js";
 import { LingrankError } from "../errors.js";
 import type { Seat } from "../record/engine.js";
 import type { RunOptions } from "../run-options.js";
+import { turnOffTelemetry } from "../telemetry.js";
 import { type Failure, fromFailure } from "./failure.js";
 
 export const THREAD_MARK = "lingrank thread";
@@ -30,6 +31,7 @@ export class Thread {
   #closing = false;
 
   constructor(entry: URL, onProgress: Control["onProgress"]) {
+    turnOffTelemetry();
     // The caller's own flags, such as --input-type, could stop a thread from starting.
     this.#worker = new Worker(entry, { workerData: THREAD_MARK, execArgv: [] });
     this.#exited = new Promise((resolve) => this.#worker.once("exit", resolve));
