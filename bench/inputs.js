@@ -2,8 +2,12 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { shared } from "../test/support/paths.js";
 import { scratch } from "../test/support/scratch.js";
+
+export const own = (path) => fileURLToPath(new URL(path, import.meta.url));
+export const LABSE = "sentence-transformers/LaBSE";
 
 /** Models with random weights are written here once. */
 const MODELS = process.env.BENCH_MODELS ?? join(tmpdir(), "lingrank-bench-models");
@@ -17,6 +21,13 @@ export function generatedModel(name, command) {
   renameSync(`${folder}.partial`, folder);
   return folder;
 }
+
+/** Writes the model when it is first asked for. */
+export const randomLlama = (shape, blocks, tokenizer) => () =>
+  generatedModel(`${shape}-${blocks}`, (folder) => [
+    ...[process.execPath, own("random-model.js"), shape, folder, "--blocks", String(blocks)],
+    ...(tokenizer ? ["--tokenizer", tokenizer] : []),
+  ]);
 
 /** A folder of that name among the generated models stands in for it, on a machine that cannot reach the hub. */
 export function hubModel(name) {
@@ -42,8 +53,8 @@ export function newsCorpus({ languages, texts, joined = 1 }, first) {
   return scratch(Object.fromEntries(files));
 }
 
-/** Submissions to WMT23, as one JSON Lines table and as line-aligned files. he-en has sentences, en-de paragraphs. */
-export function submissions({ pair, segments, systems = 12 }, first) {
+/** Submissions to WMT23, solution by solution. he-en has sentences, en-de paragraphs. */
+export function submissionRows({ pair, segments, systems = 12 }, first) {
   const root = "data/wmt/mt-metrics-eval-v2/wmt23";
   const total = linesOf(`${root}/sources/${pair}.txt`, 0, Infinity).length - 1;
   const read = (path) => linesOf(`${root}/${path}`, Math.min(first, total - segments), segments);
@@ -52,13 +63,23 @@ export function submissions({ pair, segments, systems = 12 }, first) {
     .filter((name) => !/ref|ZengHui/.test(name))
     .sort()
     .slice(0, systems);
-  const outputs = names.map((name) => [name, read(`system-outputs/${pair}/${name}`)]);
-  const rows = outputs.flatMap(([solution, lines]) =>
-    lines.map((translation, segment) => ({ language: pair, segment, solution, source: sources[segment], translation })),
+  return names.flatMap((solution) =>
+    read(`system-outputs/${pair}/${solution}`).map((translation, segment) => {
+      return { language: pair, segment, solution, source: sources[segment], translation };
+    }),
   );
-  const folder = scratch({
-    "table.jsonl": asFile(rows.map((row) => JSON.stringify(row))),
-    ...Object.fromEntries([["source.txt", sources], ...outputs].map(([name, lines]) => [name, asFile(lines)])),
-  });
-  return { table: join(folder, "table.jsonl"), files: ["source.txt", ...names].map((name) => join(folder, name)) };
+}
+
+/** The same as one JSON Lines table, and as line-aligned files with the source first. */
+export function submissions(size, first) {
+  const rows = submissionRows(size, first);
+  const texts = { "source.txt": [] };
+  for (const { segment, solution, source, translation } of rows) {
+    texts["source.txt"][segment] = source;
+    texts[solution] ??= [];
+    texts[solution][segment] = translation;
+  }
+  const files = Object.entries({ ...texts, "table.jsonl": rows.map((row) => JSON.stringify(row)) });
+  const folder = scratch(Object.fromEntries(files.map(([name, lines]) => [name, asFile(lines)])));
+  return { table: join(folder, "table.jsonl"), files: Object.keys(texts).map((name) => join(folder, name)) };
 }

@@ -1,4 +1,17 @@
-// Calls one function of the library, as a user's program would: library.js FUNCTION INPUT OPTIONS_AS_JSON
-const lingrank = await import("../dist/index.js");
-const [name, input, options] = process.argv.slice(2);
-console.log(JSON.stringify(await lingrank[name](input, JSON.parse(options))));
+// Does a job through the library, as a user's program would, and prints its timing: library.js JOB_AS_JSON
+import * as lingrank from "../dist/index.js";
+
+const { command, inputs, options, dryRun } = JSON.parse(process.argv[2]);
+const onRuns = (use) => async () => use(await Promise.all(inputs.map((path) => lingrank.loadRun(path))));
+const [run, plan] = {
+  languages: [lingrank.rankLanguages, lingrank.planLanguages],
+  accuracy: [lingrank.measureAccuracy, lingrank.planAccuracy],
+  score: [lingrank.scoreTranslations, lingrank.planScore],
+  translations: [lingrank.rankTranslations, lingrank.planTranslations],
+  calibrate: [lingrank.calibrate, lingrank.planCalibration],
+  compare: [onRuns(lingrank.compareRuns)],
+  report: [onRuns(lingrank.renderReport)],
+}[command];
+
+const { timing } = await (dryRun ? plan : run)(inputs[0], options);
+console.log(JSON.stringify({ timing }));

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { text } from "node:stream/consumers";
 
-/** Runs a command. Returns the JSON that it printed last, its wall time and, on Linux, its peak resident memory. */
+/** Runs a command. Returns any JSON that it printed last, its wall time and, on Linux, its peak resident memory. */
 export async function measure([program, ...args], env = {}) {
   const started = performance.now();
   const child = spawn(program, args, { env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
@@ -19,5 +19,6 @@ export async function measure([program, ...args], env = {}) {
   ]).finally(() => clearInterval(watch));
   if (code !== 0) throw new Error(`${program} ${args.join(" ")} ended with ${code}:\n${errors.slice(-2000)}`);
   const wholeSeconds = (performance.now() - started) / 1000;
-  return { result: JSON.parse(output.slice(output.lastIndexOf("\n{") + 1)), wholeSeconds, peakBytes };
+  const json = output.slice(output.lastIndexOf("\n{") + 1);
+  return { result: output.trimEnd().endsWith("}") ? JSON.parse(json) : null, wholeSeconds, peakBytes };
 }

@@ -23,6 +23,9 @@ const SHAPES = {
   "llama2-7b": { ...LLAMA2, ...shape(4096, 11_008, 32, 32, 32) },
   "llama2-13b": { ...LLAMA2, ...shape(5120, 13_824, 40, 40, 40) },
   "llama3-8b": { ...LLAMA3, ...shape(4096, 14_336, 32, 32, 8) },
+  // These two cost next to nothing, so a run's time goes to all that is not the model.
+  narrow: { ...LLAMA2, ...shape(32, 32, 5, 1, 1), head_dim: 16 },
+  hollow: { ...LLAMA2, ...shape(4096, 32, 5, 1, 1), head_dim: 16 },
 };
 const BLOCKS_PER_SHARD = 5;
 const POOL_VALUES = 2 ** 22;
@@ -46,14 +49,15 @@ function pool(mean, deviation, length = POOL_VALUES) {
 /** Each shard's tensors, as [name, shape, pool]. What writes to the residual stream is scaled down with depth. */
 function planShards(config) {
   const { hidden_size: width, intermediate_size: inner, num_hidden_layers: blocks, vocab_size: vocabulary } = config;
-  const keys = (width / config.num_attention_heads) * config.num_key_value_heads;
+  const headSize = config.head_dim ?? width / config.num_attention_heads;
+  const [queries, keys] = [config.num_attention_heads, config.num_key_value_heads].map((heads) => heads * headSize);
   const [reading, writing, gains] = [pool(0, 0.02), pool(0, 0.02 / Math.sqrt(2 * blocks)), pool(0.4, 0.05, 2 ** 16)];
   const block = [
     ["input_layernorm", [width], gains],
-    ["self_attn.q_proj", [width, width], reading],
+    ["self_attn.q_proj", [queries, width], reading],
     ["self_attn.k_proj", [keys, width], reading],
     ["self_attn.v_proj", [keys, width], reading],
-    ["self_attn.o_proj", [width, width], writing],
+    ["self_attn.o_proj", [width, queries], writing],
     ["post_attention_layernorm", [width], gains],
     ["mlp.gate_proj", [inner, width], reading],
     ["mlp.up_proj", [inner, width], reading],

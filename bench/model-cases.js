@@ -1,10 +1,9 @@
+// The jobs that run a model, each with the Python programs that do the same.
 import { existsSync, readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { PYTHON, shared } from "../test/support/paths.js";
 import { answerError, scoreError, similarityError } from "./errors.js";
-import { generatedModel, hubModel, newsCorpus, submissions } from "./inputs.js";
+import { generatedModel, hubModel, LABSE, newsCorpus, own, randomLlama, submissions } from "./inputs.js";
 
-const own = (path) => fileURLToPath(new URL(path, import.meta.url));
 const hasBfloat16 = existsSync("/proc/cpuinfo") && /_bf16/.test(readFileSync("/proc/cpuinfo", "utf8"));
 
 /** Without hardware for it, bfloat16 cannot be the fastest. */
@@ -19,8 +18,9 @@ function settings(command, device, batchFlag, batches) {
 
 const languages =
   (model, corpus, layers = [5, 10, 15, 20, 25]) =>
-  ({ device, first }) => {
-    const [name, folder] = [model(), newsCorpus(corpus, first)];
+  ({ engine, first, scale }) => {
+    const { device } = engine;
+    const [name, folder] = [model(), newsCorpus({ ...corpus, texts: scale * corpus.texts }, first)];
     const peer = [
       PYTHON,
       shared("peers/language_scores.py"),
@@ -41,8 +41,8 @@ const languages =
         : { OpenVINO: [[...peer, "--mode", "openvino"]] };
     return {
       command: "languages",
-      input: name,
-      options: { corpus: folder, layers },
+      inputs: [name],
+      options: { corpus: folder, layers, ...engine },
       peers: { "PyTorch, tuned": tuned, ...other },
       oracle: [...peer, "--dtype", "float32", "--batch-tokens", device === "cuda" ? "8192" : "512"],
       error: similarityError,
@@ -51,8 +51,9 @@ const languages =
 
 const embedding =
   (metric, model, size) =>
-  ({ device, first }) => {
-    const { table, files } = submissions(size, first);
+  ({ engine, first, scale }) => {
+    const { device } = engine;
+    const { table, files } = submissions({ ...size, segments: scale * size.segments }, first);
     const peer = [
       PYTHON,
       shared("peers/embedding_scores.py"),
@@ -64,8 +65,8 @@ const embedding =
     ];
     return {
       command: "score",
-      input: table,
-      options: { metrics: [metric], models: { [metric]: hubModel(model) } },
+      inputs: [table],
+      options: { metrics: [metric], models: { [metric]: hubModel(model) }, ...engine },
       peers: {
         "sentence-transformers": settings(peer, device, "--batch-size", { cpu: [16, 32], cuda: [256, 512] }),
         ...(device === "cpu" && { OpenVINO: [[...peer, "--openvino", "--batch-size", "16"]] }),
@@ -77,7 +78,8 @@ const embedding =
 
 const quality =
   (metric, blocks, size) =>
-  ({ device, first }) => {
+  ({ engine, first, scale }) => {
+    const { device } = engine;
     const depth = blocks ? ["--blocks", String(blocks)] : [];
     const model = generatedModel(`${metric}-${blocks ?? "xl"}`, (folder) => [
       PYTHON,
@@ -86,7 +88,7 @@ const quality =
       folder,
       ...depth,
     ]);
-    const { table } = submissions(size, first);
+    const { table } = submissions({ ...size, segments: scale * size.segments }, first);
     const peer = [PYTHON, own("peers/quality_scores.py"), metric, model, table, "--device", device];
     const original = {
       "PyTorch, original way": settings(peer, device, "--batch-size", {
@@ -96,8 +98,8 @@ const quality =
     };
     return {
       command: "score",
-      input: table,
-      options: { metrics: [metric], models: { [metric]: model } },
+      inputs: [table],
+      options: { metrics: [metric], models: { [metric]: model }, ...engine },
       peers: {
         ...(device === "cpu" && original),
         "PyTorch, tuned": settings([...peer, "--mode", "tuned"], device, "--batch-size", {
@@ -112,14 +114,15 @@ const quality =
 
 const accuracy =
   (model, languages, limit) =>
-  ({ device }) => {
+  ({ engine, scale }) => {
+    const { device } = engine;
     const task = shared("data/mcq/okapi/datasets/m_arc");
-    const size = ["--limit", String(limit), "--languages", ...languages];
+    const size = ["--limit", String(scale * limit), "--languages", ...languages];
     const peer = [PYTHON, own("peers/accuracy.py"), model(), task, ...size, "--device", device];
     return {
       command: "accuracy",
-      input: model(),
-      options: { task, languages, limit },
+      inputs: [model()],
+      options: { task, languages, limit: scale * limit, ...engine },
       peers: { "PyTorch, one prompt at a time": typesOn(device).map((type) => [...peer, "--dtype", type]) },
       oracle: [...peer, "--dtype", "float32"],
       error: answerError,
@@ -127,20 +130,9 @@ const accuracy =
   };
 
 const smol = () => hubModel("HuggingFaceTB/SmolLM2-135M-Instruct");
-const randomLlama = (shape, blocks) => () =>
-  generatedModel(`${shape}-${blocks}`, (folder) => [
-    process.execPath,
-    own("random-model.js"),
-    shape,
-    folder,
-    "--blocks",
-    String(blocks),
-  ]);
-const LABSE = "sentence-transformers/LaBSE";
 const MANY = "deu fra spa ita nld pol ces tur ind vie swa som rus ukr zho-CN jpn".split(" ");
 
-/** The first case runs when none is named. */
-export const CASES = {
+export const MODEL_CASES = {
   smollm2: languages(smol, { languages: ["deu", "fra", "swa", "zho-CN"], texts: 40 }),
   "smollm2-small": languages(smol, { languages: ["spa"], texts: 20 }),
   "smollm2-long": languages(smol, { languages: ["ita", "ind"], texts: 8, joined: 10 }),
@@ -148,6 +140,7 @@ export const CASES = {
   "7b": languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 32 }, [2, 4]),
   accuracy: accuracy(smol, ["es"], 30),
   labse: embedding("labse", LABSE, { pair: "he-en", segments: 40 }),
+  "labse-small": embedding("labse", LABSE, { pair: "he-en", segments: 8 }),
   "labse-long": embedding("labse", LABSE, { pair: "en-de", segments: 8 }),
   "comet-kiwi": quality("comet-kiwi", 4, { pair: "he-en", segments: 6 }),
   metricx: quality("metricx", 4, { pair: "en-de", segments: 3 }),
