@@ -1,4 +1,4 @@
-import { iso6393, type Language } from "iso-639-3";
+import { iso6393, type Language } from "iso-639-3/iso6393.js";
 import { languageAlias } from "./cldr.js";
 
 /** ISO 639-3 macrolanguages and those of their members that occur in multilingual test sets. */

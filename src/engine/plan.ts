@@ -15,18 +15,27 @@ export interface EnginePlan {
   tokensPerSecond: number | null;
 }
 
-/** What running a program would take, from its configuration alone. Assumes that the fastest precision passes. */
-export async function planEngine(program: Program, options: RunOptions): Promise<EnginePlan> {
+/** Plans assume that the fastest precision passes its check. */
+async function likelyStages(program: Program, options: RunOptions) {
   const device = await deviceFor(options);
-  const target = { device, precision: precisionsToTry(program, device, options.precision)[0]! };
-  const stages = buildStages(program, target);
+  return buildStages(program, { device, precision: precisionsToTry(program, device, options.precision)[0]! });
+}
+
+/** How many bytes of weights are still to be downloaded. */
+export async function planDownload(program: Program, options: RunOptions): Promise<number> {
+  return program.model.checkpoint.missingBytes(tensorsNeeded(await likelyStages(program, options)));
+}
+
+/** What running a program would take, from its configuration alone. */
+export async function planEngine(program: Program, options: RunOptions): Promise<EnginePlan> {
+  const stages = await likelyStages(program, options);
   const { graph } = stages[0]!;
-  const seats = await planSeats(program, target);
+  const seats = await planSeats(program, graph.target);
   const needed = heldBytes(graph) + workingBytes(program);
   return {
     downloadBytes: await program.model.checkpoint.missingBytes(tensorsNeeded(stages)),
     memoryBytes: seats.reduce((sum, seat) => sum + Math.min(needed, seat.memoryBytes), 0),
-    tokensPerSecond: device === "cpu" ? await estimateRate(graph, program) : null,
+    tokensPerSecond: graph.target.device === "cpu" ? await estimateRate(graph, program) : null,
   };
 }
 

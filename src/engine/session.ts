@@ -2,7 +2,7 @@ import type { InferenceSession, Tensor } from "onnxruntime-node";
 import type { Seat } from "../record/engine.js";
 import { turnOffTelemetry } from "../telemetry.js";
 import type { Graph, Input, Value } from "./graph.js";
-import { type ExternalWeight, encodeModel, type Port } from "./onnx.js";
+import type { ExternalWeight, Port } from "./onnx.js";
 
 export interface FloatArray extends Input {
   data: Float32Array;
@@ -38,7 +38,7 @@ export function configureCuda(): void {
 export async function openSession(graph: Graph, wiring: Wiring, seat: Pick<Seat, "threads" | "gpu">): Promise<Session> {
   if (graph.target.device === "cuda") configureCuda();
   turnOffTelemetry();
-  const runtime = await import("onnxruntime-node");
+  const [runtime, { encodeModel }] = await Promise.all([import("onnxruntime-node"), import("./onnx.js")]);
   const outputs = wiring.outputs.map((output) => ({ rank: 2, ...output }));
   const model = encodeModel(graph, wiring.inputs, outputs, wiring.weights?.parts ?? []);
   const session = await runtime.InferenceSession.create(model, sessionOptions(graph, seat, wiring.weights?.folder));

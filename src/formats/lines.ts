@@ -1,6 +1,9 @@
 import { createReadStream } from "node:fs";
 import { badInput, LIMITS, overLimit, requireFile, unreadable } from "./input.js";
 
+/** Strings this long are never moved by the garbage collector. */
+const PIECE_BYTES = 2 ** 18;
+
 /** UTF-8, or the UTF-16 that a byte-order mark announces, as translation tools and Excel write it. */
 const encodingOf = ([first, second]: Uint8Array) =>
   first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
@@ -10,7 +13,7 @@ export async function* streamText(path: string): AsyncGenerator<string> {
   await requireFile(path);
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {
-    for await (const bytes of createReadStream(path)) {
+    for await (const bytes of createReadStream(path, { highWaterMark: PIECE_BYTES })) {
       // Such as UTF-16 without its mark, or a file that is no text at all.
       if (!decoder && encodingOf(bytes) === "utf-8" && bytes.subarray(0, 16).includes(0)) throw notUtf8(path);
       decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
@@ -35,7 +38,8 @@ async function firstInvalidLine(path: string): Promise<number> {
   return count;
 }
 
-const withoutReturn = (line: string): string => (line.endsWith("\r") ? line.replace(/\r\r?$/, "") : line);
+const withoutReturn = (line: string): string =>
+  line.endsWith("\r") ? line.slice(0, line.endsWith("\r\r") ? -2 : -1) : line;
 
 /**
  * Lines in batches. Only a line feed ends a line, as for `wc -l`: U+2028 or a stray carriage return inside a

@@ -1,9 +1,9 @@
 import type { Change } from "../record/compare.js";
-import { variance } from "../stats/descriptive.js";
+import { variance, withoutGaps } from "../stats/descriptive.js";
 import { errorInterval, tInterval } from "../stats/intervals.js";
 import { holm, significantPairs } from "../stats/significance.js";
 import type { Entry, Row } from "./contender.js";
-import { compareSamples, LEVEL, pairedDifferences } from "./estimates.js";
+import { compareSamples, LEVEL, overlapEnough } from "./estimates.js";
 
 /** What run `index` gained and lost against the first run, in the languages that both have. Largest loss first. */
 export function measureChanges(rows: readonly Row[], index: number): Change[] {
@@ -34,8 +34,10 @@ function testChange(before: Entry, after: Entry): Pick<Change, "difference" | "p
   }
   const sameTexts = before.textHash === after.textHash;
   const { p } = compareSamples(after.sample, before.sample, sameTexts);
-  const differences = sameTexts && pairedDifferences(after.sample, before.sample);
-  if (differences) return { difference: tInterval(differences, LEVEL), p, paired: true };
+  if (sameTexts && overlapEnough(after.sample, before.sample)) {
+    const differences = after.sample.byPosition.map((score, at) => score - before.sample.byPosition[at]!);
+    return { difference: tInterval(withoutGaps(differences), LEVEL), p, paired: true };
+  }
 
   const [a, b] = [after.sample.values, before.sample.values];
   const error = Math.sqrt(variance(a) / a.length + variance(b) / b.length);

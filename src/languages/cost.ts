@@ -1,4 +1,4 @@
-import { type EnginePlan, planEngine } from "../engine/plan.js";
+import { type EnginePlan, planDownload, planEngine } from "../engine/plan.js";
 import type { Program } from "../engine/program.js";
 import { RECORD_FORMAT } from "../record/common.js";
 import type { Plan, PlanStep } from "../record/plan.js";
@@ -60,12 +60,12 @@ export function costAnnouncer<Unit extends { bytes: number }>(
 ) {
   // A queue's workers are other machines.
   let settled = options.queue !== undefined || !options.onProgress;
-  let engine: EnginePlan | undefined;
+  // The run itself will say which device it chose.
+  const quiet = { ...options, onProgress: undefined };
 
   async function announce(units: readonly Unit[], isLarge: (engine: EnginePlan) => boolean): Promise<void> {
     if (settled) return;
-    // The run itself will say which device it chose.
-    engine ??= await planEngine(reader.program, { ...options, onProgress: undefined });
+    const engine = await planEngine(reader.program, quiet);
     settled = isLarge(engine);
     if (!settled) return;
     const { downloadBytes, memoryBytes, seconds } = (await estimateCost(reader, textsOf(units), engine)).step;
@@ -82,12 +82,12 @@ export function costAnnouncer<Unit extends { bytes: number }>(
   const isLong = (units: readonly Unit[], { tokensPerSecond }: EnginePlan) =>
     units.reduce((sum, unit) => sum + unit.bytes, 0) / BYTES_PER_TOKEN / (tokensPerSecond ?? Infinity) > LONG_SECONDS;
   return {
-    beforeDownload: (units: readonly Unit[]) =>
-      announce(units, (engine) => engine.downloadBytes > (isLong(units, engine) ? 0 : LARGE_DOWNLOAD_BYTES)),
-    beforeScoring(units: readonly Unit[]) {
-      if (engine) engine.downloadBytes = 0;
-      return announce(units, (engine) => isLong(units, engine));
+    async beforeDownload(units: readonly Unit[]) {
+      // A whole plan times the processor, which a cached run should not wait for.
+      if (settled || (await planDownload(reader.program, quiet)) === 0) return;
+      await announce(units, (engine) => isLong(units, engine) || engine.downloadBytes > LARGE_DOWNLOAD_BYTES);
     },
+    beforeScoring: (units: readonly Unit[]) => announce(units, (engine) => isLong(units, engine)),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Estimate } from "../record/common.js";
 import type { RankingScore } from "../record/languages.js";
-import { mean } from "../stats/descriptive.js";
+import { mean, withoutGaps } from "../stats/descriptive.js";
 import { tInterval } from "../stats/intervals.js";
 import { type Comparison, pairedTest, welchTest } from "../stats/significance.js";
 import { MIN_PAIRS } from "./alignment.js";
@@ -11,11 +11,9 @@ export const LEVEL = 0.95;
 /** Which of a group's per-pair values carry each score's uncertainty. */
 export const TESTED_VALUES = { alignment: "pseudoValues", similarity: "similarity" } as const;
 
-export const measured = (values: Float64Array): Float64Array => values.filter((value) => !Number.isNaN(value));
-
 /** Null without values, and without an interval for too few. NaN marks a pair that was left out. */
 export function estimate(values: Float64Array): Estimate | null {
-  const kept = measured(values);
+  const kept = withoutGaps(values);
   if (kept.length === 0) return null;
   return kept.length < MIN_PAIRS ? { value: mean(kept), low: null, high: null } : tInterval(kept, LEVEL);
 }
@@ -33,22 +31,21 @@ export interface Sample {
 }
 
 export function sampleOf(perPair: readonly (number | null)[]): Sample {
-  const byPosition = Float64Array.from(perPair, (value) => value ?? Number.NaN);
-  return { byPosition, values: measured(byPosition) };
+  const byPosition = new Float64Array(perPair.map((value) => value ?? Number.NaN));
+  return { byPosition, values: withoutGaps(byPosition) };
 }
 
-/** The differences at the positions that both have, or null if those are under half of the smaller sample. */
-export function pairedDifferences(a: Sample, b: Sample): Float64Array | null {
-  const differences = new Float64Array(Math.min(a.values.length, b.values.length));
+/** Whether the positions that both have are at least half of the smaller sample. */
+export function overlapEnough(a: Sample, b: Sample): boolean {
+  const needed = Math.max(MIN_PAIRS, Math.min(a.values.length, b.values.length) / 2);
   let count = 0;
-  for (let at = 0; at < Math.min(a.byPosition.length, b.byPosition.length); at++) {
-    const difference = a.byPosition[at]! - b.byPosition[at]!;
-    if (!Number.isNaN(difference)) differences[count++] = difference;
+  for (let at = 0; at < a.byPosition.length && count < needed; at++) {
+    if (!Number.isNaN(a.byPosition[at]! - b.byPosition[at]!)) count++;
   }
-  return count < Math.max(MIN_PAIRS, differences.length / 2) ? null : differences.subarray(0, count);
+  return count >= needed;
 }
 
 /** Paired where the samples come from the same baseline texts and overlap enough, and Welch's test otherwise. */
 export function compareSamples(a: Sample, b: Sample, sameTexts: boolean): Comparison {
-  return sameTexts && pairedDifferences(a, b) ? pairedTest(a.byPosition, b.byPosition) : welchTest(a.values, b.values);
+  return sameTexts && overlapEnough(a, b) ? pairedTest(a.byPosition, b.byPosition) : welchTest(a.values, b.values);
 }

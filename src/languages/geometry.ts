@@ -40,7 +40,7 @@ export async function measureGeometry(
 
   const columns = centreAndTranspose(vectors, size, width);
   const scale = FIXED_POINT ** 2;
-  const totalVariance = dot(vectors, 0, vectors, 0, vectors.length) / scale / size;
+  const totalVariance = dot(vectors, vectors) / scale / size;
   if (totalVariance < 1e-6) return null;
   // The products between the texts have the covariance matrix's eigenvalues, and their eigenvectors are the coordinates.
   const multiply = async (weights: Float64Array) => {

@@ -21,7 +21,8 @@ export function cutGroups({ baseline, translation }: SentencePairs, limit = Numb
     [...baseline.keys()].filter((row) => !isBlank(baseline[row]!)),
     SEED,
   );
-  const hasTranslation = (position: number) => !isBlank(translation[order[position]!]!);
+  const blank = translation.map(isBlank);
+  const hasTranslation = (position: number) => !blank[order[position]!];
   const shared = [...order.keys()];
 
   // A language with a few gaps keeps the groups of the others, and so shares their baseline's vectors.

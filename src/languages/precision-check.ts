@@ -42,7 +42,7 @@ function meanCosine(states: Float32Array[], language: number, score: keyof typeo
   const view = score === "similarity" ? VIEW.last : VIEW.unitMean;
   const products = (a: Float32Array, b: Float32Array) => {
     const values = new Float64Array(PAIRS ** 2).map((_, at) =>
-      dot(a, Math.floor(at / PAIRS) * width, b, (at % PAIRS) * width, width),
+      dot(a, b, width, Math.floor(at / PAIRS) * width, (at % PAIRS) * width),
     );
     const matrix = score === "alignment" ? centred({ size: PAIRS, values }) : values;
     return matrix.filter((_, at) => at % (PAIRS + 1) === 0);

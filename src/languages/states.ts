@@ -31,9 +31,7 @@ export function gather(
 }
 
 export function rowLengths(matrix: Float32Array, width: number): Float32Array {
-  return new Float32Array(matrix.length / width).map((_, row) =>
-    Math.sqrt(dot(matrix, row * width, matrix, row * width, width)),
-  );
+  return new Float32Array(matrix.length / width).map((_, row) => Math.sqrt(dot(matrix, matrix, width, row * width)));
 }
 
 export async function prepareBaseline({ tokens, truncated, states }: Embedded, shape: Shape): Promise<Baseline> {

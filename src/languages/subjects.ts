@@ -3,7 +3,7 @@ import { LingrankError } from "../errors.js";
 import type { SentencePairs } from "../formats/corpus/corpus.js";
 import { openCorpus, openTexts } from "../formats/corpus/open.js";
 import type { LanguagesRecord } from "../record/languages.js";
-import { contentHash } from "../store/content-hash.js";
+import { contentHash, textsHash } from "../store/content-hash.js";
 import { MAX_GEOMETRY_TEXTS } from "./geometry.js";
 import { cutGroups, type Group } from "./groups.js";
 import type { LanguageOptions } from "./options.js";
@@ -43,9 +43,10 @@ export async function readSubjects(
   const { name, aligned, languages } = await openLanguages(options);
   const limit = options.monolingual ? Math.min(options.limit ?? Infinity, MAX_GEOMETRY_TEXTS) : options.limit;
   const subjects: Subject[] = [];
+  const sharedHashes: string[] = [];
   for (const { id, baseline, pairs } of languages) {
     options.signal?.throwIfAborted();
-    subjects.push(toSubject({ id, baseline, sharesBaseline: aligned }, await pairs(), limit));
+    subjects.push(toSubject({ id, baseline, sharesBaseline: aligned }, await pairs(), limit, sharedHashes));
   }
   if (subjects.every((subject) => subject.units.length === 0)) {
     throw new LingrankError("bad-input", `${name} has no texts to score in the chosen languages.`);
@@ -72,13 +73,14 @@ async function openLanguages(options: LanguageOptions) {
   });
 }
 
-/** One buffer is much quicker to hash than a hundred strings. */
-const utf8 = (texts: string[]) => Buffer.from(JSON.stringify(texts));
+const bytesOf = (texts: string[]) => Buffer.byteLength(texts.join("\n"));
 
+/** `sharedHashes` keeps, by group, the hashes of the baseline that aligned languages share. */
 function toSubject(
   { id, baseline, sharesBaseline }: Pick<Subject, "id" | "baseline" | "sharesBaseline">,
   pairs: SentencePairs,
   limit: number | undefined,
+  sharedHashes: string[],
 ): Subject {
   const { groups, regrouped, dropped } = cutGroups(pairs, limit);
   const subject: Subject = {
@@ -90,17 +92,18 @@ function toSubject(
     textHash: "",
   };
   const parallel = baseline !== null;
+  const hashes = subject.sharesBaseline ? sharedHashes : [];
   subject.units = groups.map((group, index) => {
-    const baselineHash = parallel ? contentHash(utf8(group.baseline)) : "";
-    const own = utf8(group.translation);
+    hashes[index] ??= parallel ? textsHash(group.baseline) : "";
+    const baselineHash = hashes[index];
     return {
       ...group,
       subject,
       index,
       baselineHash,
-      hash: contentHash([baselineHash, own]),
+      hash: contentHash([baselineHash, textsHash(group.translation)]),
       identical: group.translation.map((text, row) => parallel && text.trim() === group.baseline[row]!.trim()),
-      bytes: own.length + (parallel && !subject.sharesBaseline ? utf8(group.baseline).length : 0),
+      bytes: bytesOf(group.translation) + (parallel && !subject.sharesBaseline ? bytesOf(group.baseline) : 0),
     };
   });
   subject.textHash = contentHash(subject.units.map(({ hash, positions }) => [hash, positions]));

@@ -1,8 +1,8 @@
 import { describeLanguage, type LanguageFacts } from "../catalog/describe.js";
-import type { LanguageResult } from "../record/languages.js";
+import type { LanguageResult, RankingScore } from "../record/languages.js";
 import { boxOf } from "../stats/box.js";
-import { sum } from "../stats/descriptive.js";
-import { estimate, measured } from "./estimates.js";
+import { sum, withoutGaps } from "../stats/descriptive.js";
+import { estimate } from "./estimates.js";
 import { doubleVariance, rounded } from "./geometry.js";
 import type { PairScores } from "./group-scores.js";
 import type { Outcome } from "./schedule.js";
@@ -14,8 +14,7 @@ export function summarise(outcome: Outcome, layers: readonly number[]): Language
   const units = subject.units.slice(0, results.length);
   const total = (field: "tokens" | "baselineTokens" | "truncated") => sum(results.map((result) => result[field]));
   const [similarity, pseudoValues] = [byPosition(outcome, "similarity"), byPosition(outcome, "pseudoValues")];
-  const perLayer =
-    subject.baseline === null ? [] : layers.map((layer, index) => ({ layer, ...layerScores(outcome, index) }));
+  const perLayer = subject.baseline === null ? [] : layerScores(outcome, layers);
   const overLayers = (score: "shuffled" | "mexa") => weightedMean(perLayer.map((layer) => [layer[score], 1]));
   const sides = pair ? [pair.source, pair.target] : [subject.id, subject.baseline ?? ""].map(describeLanguage);
 
@@ -54,21 +53,28 @@ function byPosition({ subject, results }: Outcome, field: Exclude<keyof PairScor
   const values = new Float64Array(last + 1).fill(Number.NaN);
   for (const [index, { scores }] of results.entries()) {
     const { positions } = subject.units[index]!;
-    for (const [row, value] of scores?.[field].entries() ?? []) values[positions[row]!] = value;
+    scores?.[field].forEach((value, row) => {
+      values[positions[row]!] = value;
+    });
   }
   return values;
 }
 
 /** Each group counts by the pairs that went into its score. */
-function layerScores({ results }: Outcome, index: number) {
-  const over = (score: keyof PairScores["layers"][number], pairs: "alignment" | "similarity") =>
-    weightedMean(results.map(({ scores }) => [scores!.layers[index]![score], measured(scores![pairs]).length]));
-  return {
-    alignment: over("alignment", "alignment"),
-    similarity: over("similarity", "similarity"),
-    shuffled: over("shuffled", "similarity"),
-    mexa: over("mexa", "similarity"),
-  };
+function layerScores({ results }: Outcome, layers: readonly number[]) {
+  const pairsIn = (score: RankingScore) => results.map(({ scores }) => withoutGaps(scores![score]).length);
+  const [aligned, present] = [pairsIn("alignment"), pairsIn("similarity")];
+  return layers.map((layer, index) => {
+    const over = (score: keyof PairScores["layers"][number], pairs: number[]) =>
+      weightedMean(results.map(({ scores }, group) => [scores!.layers[index]![score], pairs[group]!]));
+    return {
+      layer,
+      alignment: over("alignment", aligned),
+      similarity: over("similarity", present),
+      shuffled: over("shuffled", present),
+      mexa: over("mexa", present),
+    };
+  });
 }
 
 /** Of the values that were measured. */
@@ -84,8 +90,8 @@ function pairClass(sides: readonly LanguageFacts[]): LanguageResult["pairClass"]
 }
 
 function box(values: Float64Array) {
-  const kept = measured(values);
+  const kept = withoutGaps(values);
   return kept.length === 0 ? null : boxOf(kept);
 }
 
-const compact = (values: Float64Array) => Array.from(values, (value) => (Number.isNaN(value) ? null : rounded(value)));
+const compact = (values: Float64Array) => [...values].map((value) => (Number.isNaN(value) ? null : rounded(value)));

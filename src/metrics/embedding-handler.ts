@@ -8,7 +8,7 @@ import { loadTokenizer } from "../engine/tokenizer.js";
 import { narrow } from "../formats/floats.js";
 import { defineEngineHandler } from "../jobs/engine-handler.js";
 import { engineSetupSchema, type ModelSource, modelSourceSchema } from "../record/engine.js";
-import { dot } from "../stats/descriptive.js";
+import { dot } from "../stats/gram.js";
 import { CALIBRATION_PAIRS } from "./quality/texts.js";
 
 /** The root mean square error of a cosine that a precision may have. */

@@ -1,4 +1,4 @@
-import { dot } from "../stats/descriptive.js";
+import { dot } from "../stats/gram.js";
 import type { TextPair } from "./metric.js";
 
 /** Turns unit vectors of texts, in any order, into the cosines of pairs. It keeps a vector only while a pair waits for it. */

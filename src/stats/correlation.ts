@@ -2,15 +2,27 @@ import { isConstant, mean } from "./descriptive.js";
 
 /** Ranks from 1, smallest first. Ties share the mean of their ranks. */
 export function ranks(values: ArrayLike<number>): Float64Array {
-  const order: number[] = [];
-  for (let i = 0; i < values.length; i++) order.push(i);
-  order.sort((i, j) => values[i]! - values[j]!);
-  const result = new Float64Array(values.length);
-  for (let start = 0, end = 1; start < order.length; start = end++) {
-    while (end < order.length && values[order[end]!] === values[order[start]!]) end++;
-    for (let tied = start; tied < end; tied++) result[order[tied]!] = (start + end + 1) / 2;
+  // The gate ranks every segment's scores, and a sort without a callback is the fast one.
+  const result = new Float64Array(values);
+  const sorted = result.toSorted();
+  for (let i = 0; i < result.length; i++) {
+    const value = result[i]!;
+    const first = placeAfter(sorted, value, false);
+    const end = sorted[first + 1] === value ? placeAfter(sorted, value, true) : first + 1;
+    result[i] = (first + end + 1) / 2;
   }
   return result;
+}
+
+/** The first place after the values below `value`, and after its `ties` if asked. */
+function placeAfter(sorted: Float64Array, value: number, ties: boolean): number {
+  let low = 0;
+  for (let high = sorted.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle]! < value || (ties && sorted[middle] === value)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Null where either side is constant. */

@@ -30,7 +30,7 @@ export async function topEigenpairs(
       const current = next;
       basis.push(current);
       next = await multiply(current);
-      diagonal.push(dot(next, 0, current, 0, size));
+      diagonal.push(dot(next, current));
       const length = orthonormalise(next, basis);
       // The basis spans an invariant subspace, so the search goes on outside it.
       const exhausted = !(length > 1e-12 * Math.abs(diagonal[0]!));
@@ -62,9 +62,9 @@ function freshDirection(size: number, basis: readonly Float64Array[]): Float64Ar
 /** Works in place, and returns the length that was left before scaling. One pass would leave rounding behind. */
 function orthonormalise(vector: Float64Array, basis: readonly Float64Array[]): number {
   for (let pass = 0; pass < 2; pass++) {
-    for (const direction of basis) addScaled(vector, direction, -dot(vector, 0, direction, 0, vector.length));
+    for (const direction of basis) addScaled(vector, direction, -dot(vector, direction));
   }
-  const length = Math.sqrt(dot(vector, 0, vector, 0, vector.length));
+  const length = Math.sqrt(dot(vector, vector));
   for (let i = 0; i < vector.length; i++) vector[i]! /= length;
   return length;
 }

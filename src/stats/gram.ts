@@ -1,7 +1,9 @@
+type Vector = Float32Array | Float64Array;
+
 /** A square matrix of dot products, row by row. */
 export interface Gram {
   size: number;
-  values: Float32Array | Float64Array;
+  values: Vector;
 }
 
 /** The products among `rows` alone. */
@@ -35,7 +37,7 @@ export function centred({ size, values }: Gram): Float64Array {
 }
 
 /** The dot product of `length` values of `a` and of `b`, from the given offsets. */
-export function dot(a: Float32Array | Float64Array, atA: number, b: typeof a, atB: number, length: number): number {
+export function dot(a: Vector, b: Vector, length = a.length, atA = 0, atB = atA): number {
   // Two sums let the processor overlap the additions.
   let even = length % 2 === 1 ? a[atA + length - 1]! * b[atB + length - 1]! : 0;
   let odd = 0;

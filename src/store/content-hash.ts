@@ -1,7 +1,13 @@
-import { hash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 import { encodeData } from "./codec.js";
 
 /** 32 hex digits that identify plain data, whatever the order of its keys. */
 export function contentHash(data: unknown): string {
   return hash("sha256", encodeData(data)).slice(0, 32);
+}
+
+/** Identifies a list of texts, at a fraction of the cost of encoding them. A cached run hashes its whole corpus. */
+export function textsHash(texts: readonly string[]): string {
+  const lengths = `${texts.map(({ length }) => length)};`;
+  return createHash("sha256").update(lengths).update(texts.join(""), "utf16le").digest("hex").slice(0, 32);
 }

@@ -1,7 +1,7 @@
 import type { HumanRating } from "../formats/translations/table.js";
 import type { HumanCheck, Match } from "../record/translations-language.js";
 import { spearman } from "../stats/correlation.js";
-import { mean } from "../stats/descriptive.js";
+import { mean, withoutGaps } from "../stats/descriptive.js";
 import type { Ranking } from "./ranking.js";
 
 const FIT_ROUNDS = 50;
@@ -29,7 +29,7 @@ export function assemblePanel(ratings: readonly HumanRating[]): Panel | null {
   return { segments: bySegment ? places.size : 0, columns };
 }
 
-const ratedMean = (values: Float64Array): number => mean(values.filter((value) => !Number.isNaN(value)));
+const ratedMean = (values: Float64Array): number => mean(withoutGaps(values));
 
 /** Fits rating = solution + segment by turns, so that being rated on easy segments is no advantage. */
 function removeDifficulty(columns: readonly Float64Array[], segments: number): void {

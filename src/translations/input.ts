@@ -3,7 +3,7 @@ import { readTranslations } from "../formats/translations/read.js";
 import type { LanguageTable, TranslationInputOptions } from "../formats/translations/table.js";
 import type { MetricModels } from "../metrics/registry.js";
 import type { RunOptions } from "../run-options.js";
-import { median } from "../stats/descriptive.js";
+import { median, withoutGaps } from "../stats/descriptive.js";
 import { contentHash } from "../store/content-hash.js";
 import { type Field, inspectField } from "./field.js";
 import { checkSolutionNames, type Selection, selectSegments, selectSolutions } from "./select.js";
@@ -67,11 +67,12 @@ function hashTable({ id, segments, solutions, sources, translations, scores }: L
 }
 
 function checkMetricXSign({ id, scores }: LanguageTable): void {
-  const errors = scores.get("metricx")?.filter((error) => !Number.isNaN(error));
-  if (!errors || !(median(errors) < 0)) return;
+  const errors = withoutGaps(scores.get("metricx") ?? new Float64Array());
+  // A median needs a sort, and most input has no negative score at all.
+  if (!(errors.some((error) => error < 0) && median(errors) < 0)) return;
   throw new LingrankError(
     "bad-input",
     `The metricx scores of ${id} have the wrong sign: their median is ${median(errors).toPrecision(3)}. ` +
-      "MetricX is an error from 0 to 25, where lower is better, and WMT's files hold it negated. Multiply the column by -1.",
+      "MetricX is an error from 0 to 25, where lower is better, and WMT's files hold it negated. Put a minus before its name: --columns metricx=-NAME.",
   );
 }

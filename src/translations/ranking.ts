@@ -1,4 +1,5 @@
 import type { RankedSolution } from "../record/translations-language.js";
+import { withoutGaps } from "../stats/descriptive.js";
 import { tInterval } from "../stats/intervals.js";
 import { pairedTest, ranksFromPairs, significantPairs } from "../stats/significance.js";
 
@@ -16,10 +17,11 @@ export interface Ranking {
  * A difference is claimed where it is significant and at least `smallestGap`.
  */
 export function rankSolutions(columns: ReadonlyMap<string, Float64Array>, smallestGap = 0): Ranking {
-  const entries = Array.from(columns, ([solution, column]) => {
-    const counted = column.includes(Number.NaN) ? column.filter((score) => !Number.isNaN(score)) : column;
-    return { solution, column, score: tInterval(counted, SCORE_LEVEL) };
-  }).sort((a, b) => b.score.value - a.score.value);
+  const entries = Array.from(columns, ([solution, column]) => ({
+    solution,
+    column,
+    score: tInterval(withoutGaps(column), SCORE_LEVEL),
+  })).sort((a, b) => b.score.value - a.score.value);
   const differences = significantPairs(entries.length, (i, j) =>
     pairedTest(entries[i]!.column, entries[j]!.column),
   ).filter(({ better, worse }) => entries[better]!.score.value - entries[worse]!.score.value >= smallestGap);

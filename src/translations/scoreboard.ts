@@ -14,7 +14,8 @@ export function buildScoreboard(field: Field, signals: readonly Float64Array[]):
   const width = field.solutions.length;
   const scores = combine(signals, states);
   const entrants = field.solutions.map((_, solution) => solution).filter((s) => wasScored(field, scores, s));
-  const floor = scores.reduce(lower, Number.POSITIVE_INFINITY);
+  let floor = Number.POSITIVE_INFINITY;
+  for (let cell = 0; cell < scores.length; cell++) floor = lower(floor, scores[cell]!);
   const columns = entrants.map(() => new Float64Array(field.segments.length));
   const row = new Float64Array(entrants.length);
   let segments = 0;
@@ -30,9 +31,10 @@ export function buildScoreboard(field: Field, signals: readonly Float64Array[]):
     }
     // Counting a segment that most solutions lack would reward the few that were given more to translate.
     if (worst === Number.POSITIVE_INFINITY || answered * 2 < entrants.length) continue;
-    entrants.forEach((solution, place) => {
-      row[place] = fairScore(states[start + solution]!, scores[start + solution]!, worst, floor);
-    });
+    for (let place = 0; place < row.length; place++) {
+      const cell = start + entrants[place]!;
+      row[place] = fairScore(states[cell]!, scores[cell]!, worst, floor);
+    }
     const centre = mean(row);
     for (let place = 0; place < row.length; place++) columns[place]![segments] = row[place]! - centre;
     segments++;

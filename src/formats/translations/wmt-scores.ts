@@ -1,68 +1,71 @@
 import { basename, join } from "node:path";
-import { z } from "zod";
 import { badInput, quoted } from "../input.js";
 import { streamJsonLines } from "../table/json.js";
+import { isObject } from "../table/objects.js";
 import type { TableBuilder } from "./builder.js";
 import type { MetricSource } from "./metric-names.js";
 import { namesIn, wmtScore } from "./wmt-files.js";
 
-const documentSchema = z.object({
-  language_pair: z.string().min(1),
-  domain: z.string(),
-  document_id: z.union([z.string(), z.number()]),
-  metric_scores: z.record(z.string(), z.array(z.number().nullable())),
-});
+const isScoreList = (value: unknown): value is (number | null)[] =>
+  Array.isArray(value) && value.every((score) => score === null || Number.isFinite(score));
+
+const notScores = (place: string, field: string) =>
+  badInput(place, `this is not a line of WMT25's scores: see ${field}.`);
+
+/** A schema library would take as long over these 100,000 lines as parsing them does. */
+function checkDocument(value: unknown, place: () => string) {
+  const { language_pair: pair, domain, document_id: id, metric_scores: offered } = value as Record<string, unknown>;
+  if (typeof pair !== "string" || pair === "") throw notScores(place(), "language_pair");
+  if (typeof domain !== "string") throw notScores(place(), "domain");
+  if (typeof id !== "string" && typeof id !== "number") throw notScores(place(), "document_id");
+  if (!isObject(offered)) throw notScores(place(), "metric_scores");
+  return { pair, domain, id, offered };
+}
 
 /** WMT25's `automatic_scores`: a file per system, a line per document, and per metric a score for each paragraph. */
 export async function addWmtScores(builder: TableBuilder, folder: string): Promise<void> {
   const choices = new Map<string, MetricSource[]>();
-  const paragraphs = new Map<string, number>();
+  /** The ids of each document's paragraphs. */
+  const documents = new Map<string, string[]>();
 
   function addDocument(solution: string, value: unknown, place: () => string): void {
-    const parsed = documentSchema.safeParse(value);
-    if (!parsed.success)
-      throw badInput(
-        place(),
-        `this is not a line of WMT25's scores: see ${parsed.error.issues[0]!.path.join(".") || "its shape"}.`,
-      );
-    const { language_pair: pair, domain, document_id: id, metric_scores: offered } = parsed.data;
-    const names = Object.keys(offered);
-    const sources = choices.get(names.join()) ?? builder.importMetrics(place(), names);
-    choices.set(names.join(), sources);
+    const { pair, domain, id, offered } = checkDocument(value, place);
+    const names = Object.keys(offered).join();
+    if (!choices.has(names)) choices.set(names, builder.importMetrics(place(), Object.keys(offered)));
+    const sources = choices.get(names)!;
 
     const key = `${pair}/${domain}/${id}`;
-    for (const { name } of sources) {
-      const count = offered[name]!.length;
-      if (count !== (paragraphs.get(key) ?? count)) {
-        throw badInput(
-          place(),
-          `${name} has ${count} scores for ${quoted(id)}, which has ${paragraphs.get(key)} paragraphs elsewhere.`,
-        );
+    let segments = documents.get(key);
+    const lists = sources.map(({ name }) => {
+      const list = offered[name];
+      if (!isScoreList(list)) throw notScores(place(), `metric_scores.${name}`);
+      if (!segments) {
+        segments = list.map((_, index) => `${domain}/${id}/${index}`);
+        documents.set(key, segments);
       }
-      paragraphs.set(key, count);
-    }
+      if (list.length === segments.length) return list;
+      throw badInput(
+        place(),
+        `${name} has ${list.length} scores for ${quoted(id)}, which has ${segments.length} paragraphs elsewhere.`,
+      );
+    });
+
     const scores = builder.metrics.map(() => Number.NaN);
-    for (let index = 0; index < (sources.length > 0 ? paragraphs.get(key)! : 0); index++) {
-      for (const { metric, name, negated } of sources) {
-        scores[metric] = wmtScore(builder.metrics[metric]!, negated, offered[name]![index] ?? Number.NaN);
+    for (let index = 0; index < (lists[0]?.length ?? 0); index++) {
+      for (let source = 0; source < sources.length; source++) {
+        const { metric, negated } = sources[source]!;
+        scores[metric] = wmtScore(builder.metrics[metric]!, negated, lists[source]![index] ?? Number.NaN);
       }
-      builder.add(pair, {
-        segment: `${domain}/${id}/${index}`,
-        solution,
-        source: null,
-        translation: null,
-        scores,
-        place,
-      });
+      builder.add(pair, { segment: segments![index]!, solution, source: null, translation: null, scores, place });
     }
   }
 
   for (const file of await namesIn(folder, ".jsonl")) {
     builder.options.signal?.throwIfAborted();
-    const path = join(folder, file);
+    const [path, solution] = [join(folder, file), basename(file, ".jsonl")];
     for await (const { values, lines } of streamJsonLines(path)) {
       for (const [index, value] of values.entries())
-        addDocument(basename(file, ".jsonl"), value, () => `${path}, line ${lines[index]}`);
+        addDocument(solution, value, () => `${path}, line ${lines[index]}`);
     }
   }
 }
