@@ -7,8 +7,8 @@ import { loadEngine } from "../dist/engine/engine.js";
 import { openModel } from "../dist/engine/model.js";
 import { probeProgram } from "../dist/engine/probe.js";
 import { planSeats } from "../dist/engine/seats.js";
-import { sentenceEncoder } from "../dist/engine/sentence.js";
 import { loadTokenizer } from "../dist/engine/tokenizer.js";
+import { openEmbedder } from "../dist/metrics/embedding-handler.js";
 import { scratch } from "../test/support/scratch.js";
 import { newsCorpus } from "./inputs.js";
 
@@ -21,6 +21,18 @@ const { values: flags, positionals } = parseArgs({
     texts: { type: "string", default: "100" },
   },
 });
+
+const model = await openModel(positionals[0]);
+const program =
+  model.kind === "decoder"
+    ? probeProgram(model, flags.layers.split(",").map(Number))
+    : (await openEmbedder({ model: model.source }, {})).program;
+const corpus = newsCorpus({ languages: ["deu"], texts: Number(flags.texts) }, 700);
+const texts = readFileSync(join(corpus, "deu.txt"), "utf8").trimEnd().split("\n");
+const { ids } = await (await loadTokenizer(model.repository)).encode(texts, { maxTokens: model.maxTokens });
+const [seat] = await planSeats(program, flags);
+// Calibration opens sessions of its own, which are not to be traced.
+await (await loadEngine(program, flags, seat)).release();
 
 const traces = scratch();
 const { create } = InferenceSession;
@@ -35,15 +47,7 @@ InferenceSession.create = async (graph, options) => {
   return session;
 };
 
-const model = await openModel(positionals[0]);
-const program =
-  model.kind === "decoder"
-    ? probeProgram(model, flags.layers.split(",").map(Number))
-    : (await sentenceEncoder(model, {})).program;
-const corpus = newsCorpus({ languages: ["deu"], texts: Number(flags.texts) }, 700);
-const texts = readFileSync(join(corpus, "deu.txt"), "utf8").trimEnd().split("\n");
-const { ids } = await (await loadTokenizer(model.repository)).encode(texts, { maxTokens: model.maxTokens });
-const engine = await loadEngine(program, flags, (await planSeats(program, flags))[0]);
+const engine = await loadEngine(program, flags, seat);
 await engine.run(ids);
 const started = performance.now();
 await engine.run(ids);

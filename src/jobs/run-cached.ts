@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { contentHash } from "../store/content-hash.js";
 import { ScoreCache } from "../store/score-cache.js";
 import type { Runner } from "./runner.js";
+import { taperedBytes } from "./taper.js";
 
 /** Large values are computed a few at a time, so reading by units bounds the memory that a read takes. */
 const UNITS_PER_READ = 8;
@@ -14,6 +15,8 @@ export interface CachedWork<Item, Work, Result, Value> {
   key(item: Item): unknown;
   /** Items per unit of work, taken in their order. Default 1. */
   batchSize?: number;
+  /** The progress weights are bytes of text, and the last units are cut smaller by them. */
+  tapers?: boolean;
   /** Called only for items that the cache lacks, and only when a worker is about to need them. */
   work(batch: Item[]): Work | Promise<Work>;
   /** One value per item of the batch. Each is stored by itself. */
@@ -60,19 +63,32 @@ export async function runCached<Item, Work, Result, Value>(
     for (const [position, index] of indexes.entries()) await task.onValue(values[position]!, index, false);
   }
 
+  function* taperedChunks(indexes: number[], bytesLeft: number, seats: number): Generator<number[]> {
+    for (let next = 0; next < indexes.length; ) {
+      const chunk: number[] = [];
+      const floor = bytesLeft - taperedBytes(bytesLeft, seats);
+      while (next < indexes.length && chunk.length < batchSize && bytesLeft > floor) {
+        chunk.push(indexes[next]!);
+        bytesLeft -= weigh([indexes[next++]!]);
+      }
+      yield chunk;
+    }
+  }
+
   try {
     const missing = await readCached();
     if (missing.length === 0) return { loadSeconds: 0 };
     const started = performance.now();
-    await runner.ready(Math.ceil(missing.length / batchSize));
+    await runner.ready(task.tapers ? missing.length : Math.ceil(missing.length / batchSize));
     const loadSeconds = (performance.now() - started) / 1000;
 
     const total = weigh(missing);
+    const units = task.tapers ? taperedChunks(missing, total, await runner.seats()) : chunks(missing, batchSize);
     let done = 0;
     const report = () =>
       progress && options.onProgress?.({ type: "progress", phase: "score", label: progress.label, done, total });
     report();
-    await runner.each(chunks(missing, batchSize), async (indexes) => {
+    await runner.each(units, async (indexes) => {
       await compute(indexes);
       done += weigh(indexes);
       report();

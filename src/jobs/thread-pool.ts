@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { availableParallelism, freemem } from "node:os";
 import type { Control } from "../control.js";
 import type { Seat } from "../record/engine.js";
+import { sum } from "../stats/descriptive.js";
 import { abortable } from "./abortable.js";
 import type { Backend } from "./backend.js";
 import type { Handler } from "./handler.js";
@@ -15,6 +16,12 @@ export async function openThreadPool(
 ): Promise<ThreadPool> {
   const seats = (await handler.crew?.(setup)) ?? [{ threads: availableParallelism(), gpu: 0, memoryBytes: freemem() }];
   return new ThreadPool({ kind: handler.kind, setup, seats, entry }, control);
+}
+
+/** The first `count` seats, which share the cores of those that would stay empty. */
+function fewerSeats(seats: Seat[], count: number): Seat[] {
+  const cores = sum(seats.map(({ threads }) => threads));
+  return seats.slice(0, count).map((seat, index) => ({ ...seat, threads: Math.floor((cores + index) / count) }));
 }
 
 /** One thread per seat, each started when there is work for it and then keeping its model loaded. */
@@ -41,6 +48,7 @@ export class ThreadPool implements Backend {
 
   async ready(units: number): Promise<void> {
     this.#stop.signal.throwIfAborted();
+    if (this.#threads.length === 0 && units < this.seats()) this.crew.seats = fewerSeats(this.crew.seats, units);
     while (this.#threads.length < Math.min(units, this.seats())) this.#startThread();
     await abortable(Promise.all(this.#loads), this.#stop.signal);
     this.#stop.signal.throwIfAborted();

@@ -3,7 +3,7 @@ import { languageSetupSchema, languageWorkSchema } from "../record/language-unit
 import { precisionCheck } from "./precision-check.js";
 import { openProbe } from "./probe.js";
 import { type ScoredGroup, scoreGroup } from "./score-group.js";
-import type { Embedded } from "./states.js";
+import { type Embedded, prepareBaseline } from "./states.js";
 
 export const languagesHandler = defineEngineHandler({
   kind: "languages",
@@ -25,6 +25,11 @@ export const languagesHandler = defineEngineHandler({
       };
     }
 
-    return work.task === "embed" ? embed(work.texts) : scoreGroup(work, shape, embed);
+    const own = await embed(work.texts);
+    if (work.task === "embed") return own;
+    const baseline = Array.isArray(work.baseline)
+      ? await prepareBaseline(await embed(work.baseline), shape)
+      : work.baseline;
+    return scoreGroup(own, baseline, work.identical, shape);
   },
 });

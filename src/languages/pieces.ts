@@ -1,41 +1,63 @@
+import { taperedBytes } from "../jobs/taper.js";
+import { sum } from "../stats/descriptive.js";
 import type { Embedded } from "./states.js";
 
-/** About one batch of tokens on a CPU. */
+/** One or two batches of tokens on a CPU. */
 const PIECE_BYTES = 2048;
 
-/** Embeds texts in pieces that run side by side, so that no worker waits while another does all of them. */
-export async function embedInPieces(
-  texts: readonly string[],
-  embed: (texts: string[]) => Promise<Embedded>,
-): Promise<Embedded> {
-  const whole: Embedded = { tokens: [], states: [], truncated: 0 };
-  await Promise.all(
-    cutPieces(texts).map(async (rows) => {
-      const piece = await embed(rows.map((row) => texts[row]!));
-      whole.truncated += piece.truncated;
-      for (const [index, row] of rows.entries()) {
-        whole.tokens[row] = piece.tokens[index]!;
-        whole.states[row] = piece.states[index]!;
+type Embed = (texts: string[]) => Promise<Embedded>;
+
+/**
+ * Shares each call's texts among the seats, in pieces. A piece is cut only when a seat is free for it, and pieces
+ * shrink as the texts of all the calls run out, so that no seat is left to finish alone.
+ */
+export function inPieces(embed: Embed, seats: number): Embed {
+  let bytesLeft = 0;
+  let earlierCalls: Promise<unknown> = Promise.resolve();
+  const running = new Set<Promise<unknown>>();
+
+  return async (texts) => {
+    const sizes = texts.map((text) => Buffer.byteLength(text));
+    const rows = [...texts.keys()].sort((a, b) => sizes[b]! - sizes[a]!);
+    bytesLeft += sum(sizes);
+    const whole: Embedded = { tokens: [], states: [], truncated: 0 };
+
+    async function embedPiece(piece: number[]): Promise<void> {
+      const { tokens, states, truncated } = await embed(piece.map((row) => texts[row]!));
+      whole.truncated += truncated;
+      for (const [index, row] of piece.entries()) {
+        whole.tokens[row] = tokens[index]!;
+        whole.states[row] = states[index]!;
       }
-    }),
-  );
-  return whole;
+    }
+
+    const handedOut = earlierCalls.then(async () => {
+      const pieces: Promise<void>[] = [];
+      while (rows.length > 0) {
+        while (running.size >= seats) await Promise.race(running);
+        const piece = takePiece(rows, sizes, Math.min(PIECE_BYTES, taperedBytes(bytesLeft, seats)));
+        bytesLeft -= sum(piece.map((row) => sizes[row]!));
+        pieces.push(embedPiece(piece));
+        // A failure frees its seat too, and is raised below.
+        const ended: Promise<unknown> = Promise.allSettled(pieces.slice(-1)).then(() => running.delete(ended));
+        running.add(ended);
+      }
+      return pieces;
+    });
+    earlierCalls = handedOut;
+    await Promise.all(await handedOut);
+    return whole;
+  };
 }
 
-/** Longest first. Texts of one length stay together, so that repeats get the very same vector. */
-function cutPieces(texts: readonly string[]): number[][] {
-  const sizes = texts.map((text) => Buffer.byteLength(text));
-  const pieces: number[][] = [];
-  let filled = PIECE_BYTES;
-  let previous = 0;
-  for (const row of [...texts.keys()].sort((a, b) => sizes[b]! - sizes[a]!)) {
-    if (filled >= PIECE_BYTES && sizes[row] !== previous) {
-      pieces.push([]);
-      filled = 0;
-    }
-    pieces.at(-1)!.push(row);
-    previous = sizes[row]!;
-    filled += previous;
+/** Takes an even share of about `bytes` from the front of `rows`. Texts of one size stay together, as repeats must. */
+function takePiece(rows: number[], sizes: readonly number[], bytes: number): number[] {
+  const left = sum(rows.map((row) => sizes[row]!));
+  const share = left / Math.max(1, Math.round(left / bytes));
+  let count = 0;
+  for (let filled = 0; count < rows.length; filled += sizes[rows[count++]!]!) {
+    const size = sizes[rows[count]!]!;
+    if (count > 0 && size > 0 && size !== sizes[rows[count - 1]!] && filled + size / 2 > share) break;
   }
-  return pieces;
+  return rows.splice(0, count);
 }

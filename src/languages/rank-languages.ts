@@ -1,3 +1,4 @@
+import { loadProducts } from "../engine/products.js";
 import { prepareSetup } from "../jobs/prepare-setup.js";
 import { RECORD_FORMAT } from "../record/common.js";
 import type { LanguagesRecord } from "../record/languages.js";
@@ -47,7 +48,7 @@ export async function rankLanguages(name: string, options: LanguageOptions = {})
       async beforeScoring(missing) {
         await announcer.beforeScoring(missing);
         // One group is enough work for several workers.
-        await scorer.runner.ready(4 * missing.length);
+        await Promise.all([scorer.runner.ready(4 * missing.length), loadProducts()]);
         loaded = performance.now();
       },
     });

@@ -1,8 +1,8 @@
-import type { LanguageWork } from "../record/language-units.js";
+import type { Baseline } from "../record/language-units.js";
 import { sum } from "../stats/descriptive.js";
 import { geometryVectors } from "./geometry.js";
 import { type PairScores, scorePairs } from "./group-scores.js";
-import { type Embedded, prepareBaseline, type Shape } from "./states.js";
+import type { Embedded, Shape } from "./states.js";
 
 export interface GroupResult {
   /** Null for text that is not parallel. */
@@ -18,16 +18,13 @@ export interface ScoredGroup {
 }
 
 export async function scoreGroup(
-  work: Extract<LanguageWork, { task: "score" }>,
+  own: Embedded,
+  baseline: Baseline | null,
+  identical: readonly boolean[],
   shape: Shape,
-  embed: (texts: string[]) => Promise<Embedded>,
 ): Promise<ScoredGroup> {
-  const own = await embed(work.texts);
-  const baseline = Array.isArray(work.baseline)
-    ? await prepareBaseline(await embed(work.baseline), shape)
-    : work.baseline;
   const result = {
-    scores: baseline && (await scorePairs(baseline, own, work.identical)),
+    scores: baseline && (await scorePairs(baseline, own, identical)),
     tokens: sum(own.tokens),
     baselineTokens: sum(baseline?.tokens.filter((_, row) => own.states[row]) ?? []),
     truncated: own.truncated + (baseline?.truncated ?? 0),

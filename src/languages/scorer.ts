@@ -8,7 +8,7 @@ import { ScoreCache } from "../store/score-cache.js";
 import { MAX_GEOMETRY_TEXTS, measureGeometry } from "./geometry.js";
 import { GROUP_SIZE } from "./groups.js";
 import { languagesHandler } from "./handler.js";
-import { embedInPieces } from "./pieces.js";
+import { inPieces } from "./pieces.js";
 import { type GroupResult, type ScoredGroup, scoreGroup } from "./score-group.js";
 import { type Embedded, inSharedMemory, prepareBaseline, type Shape, VIEWS } from "./states.js";
 import type { Unit } from "./subjects.js";
@@ -29,6 +29,7 @@ export class Scorer {
   readonly #device: Device;
   /** By the hash of their texts, oldest first. */
   readonly #baselines = new Map<string, Promise<Baseline>>();
+  #inPieces: ReturnType<typeof inPieces> | undefined;
 
   constructor(setup: LanguageSetup, shape: Shape, options: RunOptions) {
     this.runner = openRunner(languagesHandler, setup, options);
@@ -44,18 +45,9 @@ export class Scorer {
   }
 
   async score(unit: Unit): Promise<ScoredGroup> {
-    const { subject, translation, identical } = unit;
-    const baseline = subject.sharesBaseline
-      ? await this.#baseline(unit)
-      : subject.baseline === null
-        ? null
-        : unit.baseline;
-    const work = { task: "score" as const, texts: translation, baseline, identical };
-    // Local cores share each group, so that none idles in a short run or at the end of a long one.
-    const scored =
-      this.#device === "cpu" && this.runner.options.queue === undefined
-        ? await scoreGroup(work, this.#shape, (texts) => this.#embed(texts))
-        : ((await this.runner.run(work)) as ScoredGroup);
+    const { subject } = unit;
+    const isLocalCpu = this.#device === "cpu" && this.runner.options.queue === undefined;
+    const scored = await (isLocalCpu ? this.#scoreOnAllCores(unit) : this.#scoreOnOneWorker(unit));
     this.tokens += scored.result.tokens + (subject.sharesBaseline ? 0 : scored.result.baselineTokens);
     await this.#cache.putMany([
       [this.#key("scores", unit.hash), scored.result],
@@ -88,7 +80,24 @@ export class Scorer {
     await this.#cache.close();
   }
 
-  #baseline(unit: Unit): Promise<Baseline> {
+  /** Local cores share each group, so that none idles in a short run or at the end of a long one. */
+  async #scoreOnAllCores(unit: Unit): Promise<ScoredGroup> {
+    const { subject, translation, identical } = unit;
+    const [baseline, own] = await Promise.all([
+      subject.baseline === null ? null : subject.sharesBaseline ? this.#shared(unit) : this.#computeBaseline(unit),
+      this.#embed(translation),
+    ]);
+    return scoreGroup(own, baseline, identical, this.#shape);
+  }
+
+  async #scoreOnOneWorker(unit: Unit): Promise<ScoredGroup> {
+    const { subject, translation, identical } = unit;
+    const baseline =
+      subject.baseline === null ? null : subject.sharesBaseline ? await this.#shared(unit) : unit.baseline;
+    return (await this.runner.run({ task: "score", texts: translation, baseline, identical })) as ScoredGroup;
+  }
+
+  #shared(unit: Unit): Promise<Baseline> {
     const held = this.#baselines;
     if (!held.has(unit.baselineHash)) held.set(unit.baselineHash, this.#loadBaseline(unit).then(inSharedMemory));
     if (held.size > this.baselinesHeld) held.delete(held.keys().next().value!);
@@ -99,17 +108,26 @@ export class Scorer {
     const key = this.#key("baseline", unit.baselineHash);
     const [stored] = await this.#cache.getMany<Baseline>([key]);
     if (stored) return stored;
-    const baseline = await prepareBaseline(await this.#embed(unit.baseline), this.#shape);
+    const baseline = await this.#computeBaseline(unit);
     for (const tokens of baseline.tokens) this.tokens += tokens;
     // A GPU computes a baseline sooner than a disk stores it.
     if (this.#device === "cpu") await this.#cache.putMany([[key, baseline]]);
     return baseline;
   }
 
+  async #computeBaseline(unit: Unit): Promise<Baseline> {
+    return prepareBaseline(await this.#embed(unit.baseline), this.#shape);
+  }
+
   /** A GPU wants all the texts at once, and so does a lone worker, which may load its model in stages for each call. */
   async #embed(texts: string[]): Promise<Embedded> {
     const embed = (texts: string[]) => this.runner.run({ task: "embed", texts }) as Promise<Embedded>;
-    return this.#device === "cpu" && (await this.runner.seats()) > 1 ? embedInPieces(texts, embed) : embed(texts);
+    const seats = await this.runner.seats();
+    if (this.#device !== "cpu" || seats <= 1) return embed(texts);
+    // A queue's workers come and go, so they are counted anew for each baseline.
+    if (this.runner.options.queue !== undefined) return inPieces(embed, seats)(texts);
+    this.#inPieces ??= inPieces(embed, seats);
+    return this.#inPieces(texts);
   }
 
   #key(kind: string, content: unknown): string {

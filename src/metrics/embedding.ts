@@ -5,7 +5,7 @@ import type { Metric, MetricScores, TextPair } from "./metric.js";
 import { planOnEngine, scoreOnEngine } from "./on-engine.js";
 import { PairCosines } from "./pair-cosines.js";
 
-/** Small enough to share a short job among the cores, and large enough to fill a GPU. */
+/** A batch or two on a CPU, and enough to fill a GPU. */
 const TEXTS_PER_UNIT = { cpu: 32, cuda: 1024 };
 
 /** The cosine of a sentence-transformers model's vectors for source and translation. */

@@ -11,9 +11,6 @@ import type { MetricPlan } from "./metric.js";
 /** For estimates only: multilingual vocabularies come close to this in every script. */
 const BYTES_PER_TOKEN = 4.5;
 
-/** A short job is cut finer, so that the cores end together. */
-const FEWEST_UNITS = { cpu: 16, cuda: 1 };
-
 export async function planOnEngine(program: Program, textBytes: number, options: RunOptions): Promise<MetricPlan> {
   const { tokensPerSecond, ...plan } = await planEngine(program, options);
   return { ...plan, seconds: tokensPerSecond && textBytes / BYTES_PER_TOKEN / tokensPerSecond, apiTexts: null };
@@ -51,7 +48,8 @@ export async function scoreOnEngine<
       model: model.name,
       items: job.items,
       key: (item) => item,
-      batchSize: Math.min(job.perUnit[engine.device], Math.ceil(job.items.length / FEWEST_UNITS[engine.device]) || 1),
+      batchSize: job.perUnit[engine.device],
+      tapers: engine.device === "cpu",
       work: (items) => items,
       values: job.values,
       onValue([value, count, cut], index) {
@@ -61,11 +59,10 @@ export async function scoreOnEngine<
       },
       progress: { label: model.name, weight: job.bytes },
     });
-    const timing = {
-      loadSeconds: (prepared - started) / 1000 + loadSeconds,
-      scoreSeconds: (performance.now() - prepared) / 1000 - loadSeconds,
-      tokens,
-    };
+    const scoreSeconds = (performance.now() - prepared) / 1000 - loadSeconds;
+    // Freeing the model counts with loading it.
+    await runner.close();
+    const timing = { loadSeconds: (performance.now() - started) / 1000 - scoreSeconds, scoreSeconds, tokens };
     const signature = `${model.name}@${model.revision.replace(/(\w{12})\w+/g, "$1")},${engine.precision}`;
     return { engine, account: { signature, truncated, timing } };
   } finally {
