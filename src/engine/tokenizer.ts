@@ -1,5 +1,7 @@
 import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
+import { unreadable } from "../formats/input.js";
+import { checkCharacterMaps } from "../formats/tokenizer-json.js";
 import type { Repository } from "../hub/repository.js";
 import { addTokens, convertTokenizer, OLDER_TOKENIZER_FILES } from "./older-tokenizers.js";
 
@@ -23,7 +25,14 @@ async function openNative(repository: Repository, control: Control) {
   const file = tokenizerFile(repository);
   if (!file) throw new LingrankError("unsupported-model", `${name} has none of ${TOKENIZER_FILES.join(", ")}.`);
   const [{ Tokenizer }, path] = await Promise.all([import("tokenizers"), repository.fetch(file, control)]);
-  if (file === "tokenizer.json") return Tokenizer.fromFile(path);
+  if (file === "tokenizer.json") {
+    try {
+      await checkCharacterMaps(path);
+      return Tokenizer.fromFile(path);
+    } catch (error) {
+      throw unreadable(path, error, "tokenizer");
+    }
+  }
   const native = Tokenizer.fromString(await convertTokenizer(repository, file, control));
   const add = (token: string) => {
     native.addTokens([token]);

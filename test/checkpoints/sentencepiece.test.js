@@ -2,7 +2,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { loadTokenizer } from "../../dist/engine/tokenizer.js";
+import { readSentencePiece } from "../../dist/formats/sentencepiece/tokenizer.js";
+import { openRepository } from "../../dist/hub/repository.js";
 import { fixture } from "../support/paths.js";
+import { refuses } from "../support/refuses.js";
+import { scratch } from "../support/scratch.js";
 import { asFairseq, encodeWithSentencePiece } from "../support/sentencepiece.js";
 
 const expected = JSON.parse(readFileSync(fixture("sentencepiece/expected.json"), "utf8"));
@@ -34,4 +39,17 @@ test("a file of another kind is refused by name", async () => {
     code: "bad-input",
     message: /zip\.bin as a SentencePiece model/,
   });
+});
+
+test("a tokenizer.json with a damaged character map is refused, where the library would abort", async () => {
+  const text = await readSentencePiece(fixture("sentencepiece/xlm-r.model"), "sentencepiece.bpe.model");
+  const load = async (json) => loadTokenizer(await openRepository(scratch({ "tokenizer.json": json })));
+  const { ids } = await (await load(text)).encode(expected.texts, { maxTokens: Infinity });
+  assert.deepEqual(ids, expected["xlm-r"].map(asFairseq));
+
+  const [, map] = /"precompiled_charsmap":("[^"]+")/.exec(text);
+  for (const damaged of ["null", '""', '"!"', `${map.slice(0, 401)}"`]) {
+    await refuses(load(text.replace(map, damaged)), /tokenizer.json: its character map .* is damaged/);
+  }
+  await refuses(load(text.slice(0, 100)), /tokenizer.json: cannot read this tokenizer/);
 });

@@ -132,6 +132,26 @@ test("a TMX file pairs the baseline with each other language of a unit", async (
   });
 });
 
+test("a Tatoeba file gives the same pairs after a spreadsheet, or says which line is foreign", async () => {
+  const read = (text) => contents(scratch({ "deu-eng/test.txt": text }));
+  for (const text of [
+    'deu\teng\tSag "ja"\tSay "yes"\ndeu\teng\tNein\tNo\n',
+    'deu\teng\t"Sag ""ja"""\t"Say ""yes"""\t\r\n\t\t\t\t\r\ndeu\teng\tNein\tNo\t\r\n',
+    'deu\teng\tSag "ja"\tSay "yes"\neng\tdeu\tNo\tNein\n',
+  ]) {
+    const [{ pairs }] = (await openCorpus(scratch({ "deu-eng/test.txt": text }))).languages;
+    assert.deepEqual(await pairs(), { baseline: ['Say "yes"', "No"], translation: ['Sag "ja"', "Nein"] });
+  }
+  await refuses(read("My sentences\t\t\t\ndeu\teng\tNein\tNo\n"), /line 1: "My sentences" is no language code/);
+  await refuses(read("Nein\tNo\tdeu\teng\n"), /line 1: "Nein" is no language code/);
+});
+
+test("a FLORES+ file with a gap in its ids is refused", async () => {
+  const file = (...ids) => ids.map((id) => JSON.stringify({ id, text: `Sentence ${id}` })).join("\n");
+  const folder = scratch({ "devtest/eng_Latn.jsonl": file(0, 1, 2), "devtest/deu_Latn.jsonl": file(0, 2, 3) });
+  await refuses(contents(folder), /deu_Latn.jsonl, line 2: the ids have a gap/);
+});
+
 test("folders of pairs turn to the baseline, and keep Tatoeba's other pairs", async () => {
   const folder = scratch({
     "data/test/deu-eng/test.txt": 'deu\teng\t"Geh\t"Go\n',

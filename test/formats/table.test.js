@@ -151,3 +151,15 @@ test("written CSV holds no formulas, and numbers stay numbers", () => {
   );
   assert.equal(csv, "\uFEFFtext,n\n'=1+1,-2\n\"a;@b\",\n''-x,\n");
 });
+
+test("a Parquet page with a wrong checksum, broken text or an endless run is refused", async () => {
+  const changed = (name, from, to) => {
+    const bytes = readFileSync(fixture(`formats/${name}.parquet`));
+    Buffer.from(to, "latin1").copy(bytes, bytes.indexOf(from, 0, "latin1"));
+    return read("a.parquet", bytes);
+  };
+  await refuses(changed("checked-2", "Alpha", "Omega"), /column solution is damaged: a page's checksum is wrong/);
+  await refuses(changed("unchecked-2", "Alpha", "Alph\xff"), /not valid for encoding utf-8/);
+  // The twelve values of `solution` are all present: one run of twelve ones, which becomes one of thousands.
+  await refuses(changed("unchecked-2", "\x18\x01", "\xfe\x7f"), /column solution is damaged: a run of values/);
+});

@@ -257,4 +257,9 @@ test("ESA files keep each annotator's latest real rating", async () => {
     row("p", "ende-tutorial1", "TGT", 0, "d", 3),
   ];
   assert.deepEqual(await ratingsOf(csv(...rows)), ["en-cs|7|A|60", "en-cs|7|A|70"]);
+
+  const fromExcel = ["sep=;", "p;A;7;TGT;eng;ces;60;d;FALSE;[];0;2,5;", "p;A;7;tgt;eng;ces;50;d;FALSE;[];0;2,25;"];
+  assert.deepEqual(await ratingsOf(csv(...fromExcel)), ["en-cs|7|A|60"]);
+  await refuses(ratingsOf(csv("Ratings of March", ...rows)), /line 1: expected 12 cells, as in WMT24's ESA files/);
+  await refuses(ratingsOf(csv(rows[0], row("p", "A", "TGT", 50, "d", "1.7E+09"))), /line 2: cell 12 should be a time/);
 });

@@ -60,3 +60,9 @@ for pair, sides, codec in [
 ]:
     structs = [dict(zip(pair.split("-"), texts)) for texts in zip(*sides)]
     pq.write_table(pa.table({"translation": structs}), OUT / f"{pair}.parquet", compression=codec, row_group_size=2)
+
+scores = pa.table({"solution": ["Alpha", "Beta"] * 6, "labse": [0.25, None, 0.5] * 4})
+for version in ["1.0", "2.0"]:
+    for name, checksums in [("checked", True), ("unchecked", False)]:
+        path = OUT / f"{name}-{version[0]}.parquet"
+        pq.write_table(scores, path, data_page_version=version, write_page_checksum=checksums, store_schema=False)

@@ -27,7 +27,13 @@ async function readPlusFile(path: string, place: string): Promise<TextFile> {
   const idColumn = findColumn(table.sheet, ["id"]);
   if (idColumn < 0) return { place, lines: texts };
   const ids = numberColumn(table, idColumn);
-  return { place, lines: [...texts.keys()].sort((a, b) => ids[a]! - ids[b]!).map((row) => texts[row]!) };
+  const rows = [...texts.keys()].sort((a, b) => ids[a]! - ids[b]!);
+  const stray = rows.find((row, index) => ids[row] !== ids[rows[0]!]! + index);
+  if (stray === undefined) return { place, lines: rows.map((row) => texts[row]!) };
+  throw badInput(
+    table.sheet.at(table.lines[stray]!),
+    "the ids have a gap or a repeat here, which would misalign the rest.",
+  );
 }
 
 const TAR_BLOCK = 512;

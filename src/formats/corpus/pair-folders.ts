@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { isoCode } from "../../catalog/codes.js";
 import { badInput } from "../input.js";
-import { alignedLength, readLines, readTextFile } from "../lines.js";
+import { alignedLength, readTextFile } from "../lines.js";
 import { readTable, requireColumn, TABLE_FILE, textColumn } from "../table/read.js";
 import type { Bitext } from "./paired.js";
+import { readTatoeba } from "./tatoeba.js";
 import { byFolder, type Tree } from "./tree.js";
 
 type Sides = Bitext["sides"];
@@ -32,7 +33,7 @@ function bitextOf(names: string[], sides: Sides, fetch: Tree["fetch"]): Bitext |
   if (first && second)
     return { sides, onRequest: true, read: async () => readTexts(await fetch(first), await fetch(second)) };
   if (tables.length > 0) return { sides, onRequest: true, read: () => readTables(tables, sides, fetch) };
-  if (names.includes("test.txt")) return { sides, read: async () => readTatoeba(await fetch("test.txt")) };
+  if (names.includes("test.txt")) return { sides, read: async () => readTatoeba(await fetch("test.txt"), sides) };
   return null;
 }
 
@@ -50,18 +51,4 @@ async function readTables(names: string[], sides: Sides, fetch: Tree["fetch"]): 
     shards.push(sides.map((side) => textColumn(table, requireColumn(table.sheet, [side]))));
   }
   return [shards.flatMap((shard) => shard[0]!), shards.flatMap((shard) => shard[1]!)];
-}
-
-/** Two labels and two sentences a line, with no header and no quoting. */
-async function readTatoeba(path: string): Promise<[string[], string[]]> {
-  const rows = (await readLines(path)).flatMap((line, index) => {
-    const cells = line.split("\t");
-    if (cells.length === 4) return [cells];
-    if (!line.trim()) return [];
-    throw badInput(
-      `${path}, line ${index + 1}`,
-      `expected 4 tab-separated cells, as in Tatoeba's test sets, not ${cells.length}.`,
-    );
-  });
-  return [rows.map((cells) => cells[2]!), rows.map((cells) => cells[3]!)];
 }

@@ -4,6 +4,8 @@ import type { Rows } from "./sheet.js";
 import { type Dialect, RecordTokenizer } from "./tokenizer.js";
 
 const SAMPLE_LINES = 100;
+/** A first line that tells Excel the separator. */
+export const SEPARATOR_LINE = /^sep=(.)$/i;
 
 export async function findDialect(path: string): Promise<Dialect> {
   const sample = await readLines(path, SAMPLE_LINES);
@@ -12,7 +14,7 @@ export async function findDialect(path: string): Promise<Dialect> {
     Math.max(...[true, delimiter !== "\t"].map((quoting) => fitOf(sample, { delimiter, quoting }))),
   );
   const best = fits.indexOf(Math.max(...fits));
-  const delimiter = /^sep=(.)$/i.exec(sample[0] ?? "")?.[1] ?? candidates[best]!;
+  const delimiter = SEPARATOR_LINE.exec(sample[0] ?? "")?.[1] ?? candidates[best]!;
   const header = sample.find((line) => line.includes("\t"))?.split("\t") ?? [""];
   const headerIsQuoted = header.every((cell) => /^".*"$/.test(cell));
   return { delimiter, quoting: delimiter !== "\t" || headerIsQuoted || (await tabsAreQuoted(path, header.length)) };

@@ -2,7 +2,11 @@ import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from "h
 import { compressors } from "hyparquet-compressors";
 import { LIMITS, overLimit, requireFile, unreadable } from "../input.js";
 import { objectRows } from "./objects.js";
+import { checkPages } from "./parquet-pages.js";
 import type { Block } from "./sheet.js";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+const parsers = { stringFromBytes: (bytes: Uint8Array) => bytes && utf8.decode(bytes) };
 
 /** One row group at a time. */
 export async function* parquetBlocks(path: string): AsyncGenerator<Block> {
@@ -17,14 +21,16 @@ export async function* parquetBlocks(path: string): AsyncGenerator<Block> {
         throw overLimit(path, "a row group", LIMITS.expandedBytes, "bytes");
       if (Number(group.num_rows) * group.columns.length > LIMITS.cells)
         throw overLimit(path, "a row group", LIMITS.cells, "cells");
+      for (const { meta_data: column } of group.columns) await checkPages(file, column!, metadata.schema);
       const rowEnd = rowStart + Number(group.num_rows);
-      const objects = await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd });
+      const objects = await parquetReadObjects({ file, metadata, compressors, parsers, rowStart, rowEnd });
       yield toBlock(
         objects,
         objects.map((_, index) => rowStart + index + 1),
       );
       rowStart = rowEnd;
     }
+    if (rowStart !== Number(metadata.num_rows)) throw new Error(`it has ${rowStart} of its ${metadata.num_rows} rows`);
   } catch (error) {
     throw unreadable(path, error, "Parquet file");
   }

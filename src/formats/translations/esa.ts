@@ -1,16 +1,19 @@
 import { isoCode, shortCode } from "../../catalog/codes.js";
-import { badInput } from "../input.js";
+import { badInput, quoted } from "../input.js";
 import { readLines } from "../lines.js";
-import { streamRecords } from "../table/delimited.js";
+import { headerlessRows } from "../table/headerless.js";
 import { parseScore } from "../table/numbers.js";
 import type { HumanRating } from "./table.js";
 
-const COLUMNS = 12;
+const LAYOUT = { cells: 12, name: "WMT24's ESA files" };
+const SAMPLE_LINES = 20;
 
 /** WMT24's Error Span Annotation files have no header; their fourth column is the kind of item. */
 export async function isEsaFile(path: string): Promise<boolean> {
-  const [first = ""] = /\.csv$/i.test(path) ? await readLines(path, 1) : [];
-  return /^([^,]*,){3}"?(TGT|BAD)"?,/.test(first);
+  const sample = /\.(csv|tsv)$/i.test(path) ? await readLines(path, SAMPLE_LINES) : [];
+  const first = sample.findIndex((line) => /^([^,;\t]*[,;\t]){3}[ "]*(TGT|BAD)\b/i.test(line));
+  // Under a header that names its ratings, the same rows are an ordinary table.
+  return first >= 0 && !sample.slice(0, first).some((line) => /[,;\t].*(score|rating)/i.test(line));
 }
 
 const short = (code: string) => shortCode(isoCode(code) ?? code);
@@ -19,25 +22,33 @@ const short = (code: string) => shortCode(isoCode(code) ?? code);
 export async function readEsa(paths: readonly string[]): Promise<HumanRating[]> {
   const latest = new Map<string, { time: number; rating: HumanRating }>();
   for (const path of paths) {
-    for await (const { rows, lines } of streamRecords(path, { delimiter: ",", quoting: true })) {
-      for (const [index, row] of rows.entries()) {
-        if (row.join("").trim() === "") continue;
-        const [annotator, solution = "", segment = "", kind, from = "", to = "", score = "", document = ""] = row;
-        const rating = parseScore(score);
-        if (row.length !== COLUMNS || rating === null || Number.isNaN(rating)) {
-          throw badInput(
-            `${path}, line ${lines[index]}`,
-            `expected ${COLUMNS} cells with a score in the seventh, as in WMT24's ESA files.`,
-          );
-        }
-        if (kind !== "TGT" || solution.includes("tutorial") || /#incomplete|#dup/.test(document)) continue;
-        const language = `${short(from)}-${short(to)}`;
-        const key = [annotator, language, solution, segment].join("\n");
-        const time = Number(row.at(-1));
-        if (!(time < (latest.get(key)?.time ?? 0)))
-          latest.set(key, { time, rating: { language, segment, solution, rating } });
-      }
+    for await (const [cells, place] of headerlessRows(path, LAYOUT)) {
+      const { annotator, time, counts, rating } = readItem(cells, place);
+      const key = [annotator, rating.language, rating.solution, rating.segment].join("\n");
+      if (counts && time >= (latest.get(key)?.time ?? time)) latest.set(key, { time, rating });
     }
   }
   return Array.from(latest.values(), ({ rating }) => rating);
+}
+
+function readItem(cells: readonly string[], place: string) {
+  const cell = (column: number, meaning: string, form = /./) => {
+    const text = cells[column - 1]!.trim();
+    if (form.test(text)) return text;
+    throw badInput(place, `cell ${column} should be ${meaning}, as in ${LAYOUT.name}, not ${quoted(text)}.`);
+  };
+  const number = (column: number, meaning: string) => parseScore(cell(column, meaning, /^\d+([.,]\d+)?$/))!;
+  const solution = cell(2, "a system");
+  const isReal = cell(4, "TGT or BAD", /^(TGT|BAD)$/i).toUpperCase() === "TGT";
+  return {
+    annotator: cell(1, "an annotator"),
+    time: number(12, "a time in seconds"),
+    counts: isReal && !solution.includes("tutorial") && !/#incomplete|#dup/.test(cells[7]!),
+    rating: {
+      language: [5, 6].map((column) => short(cell(column, "a language code", /^[a-z]{2,3}$/i))).join("-"),
+      segment: cell(3, "a segment's number", /^\d+$/),
+      solution,
+      rating: number(7, "a score"),
+    },
+  };
 }

@@ -37,6 +37,7 @@ export async function readScoreFile(path: string): Promise<Map<string, number[]>
     if (!systems.has(system!)) systems.set(system!, []);
     systems.get(system!)!.push(score);
   }
+  if (systems.size === 0) throw badInput(path, "there are no scores.");
   return systems;
 }
 
