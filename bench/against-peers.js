@@ -1,6 +1,7 @@
 import { median } from "../dist/stats/descriptive.js";
 import { commandLine, libraryCall, uncached } from "./interfaces.js";
 import { measure } from "./measure.js";
+import { productRate } from "./product-rate.js";
 
 /** These would hold the peers' linear algebra to kernels of an older processor. */
 const PEER_ENVIRONMENT = { OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
@@ -35,6 +36,12 @@ export async function againstPeers(name, job, { rounds, full, peers }) {
   console.log(
     `First run ${seconds(first.wholeSeconds)}, loading later ${seconds(timing.loadSeconds)}, fully cached ${seconds(cached.wholeSeconds)}.`,
   );
+  if (job.weightsPerToken && signature.includes("int8")) {
+    const reached = (2 * job.weightsPerToken * timing.tokens) / median(sides[0].runs.map(scoringSeconds));
+    const most = await productRate();
+    const rate = (value) => (value / 1e9).toFixed(0);
+    console.log(`${rate(reached)} of the machine's ${rate(most)} int8 GOP/s: ${((100 * reached) / most).toFixed(0)}%.`);
+  }
   if (full) console.log(`Against float32: ${job.error(first.result, (await measure(job.oracle)).result)}.`);
 }
 

@@ -132,14 +132,21 @@ const accuracy =
 const smol = () => hubModel("HuggingFaceTB/SmolLM2-135M-Instruct");
 const MANY = "deu fra spa ita nld pol ces tur ind vie swa som rus ukr zho-CN jpn".split(" ");
 
+/** With the number of weights that each token is multiplied by, a case can state its share of the machine's rate. */
+const weighed = (weightsPerToken, makeJob) => (setting) => ({ ...makeJob(setting), weightsPerToken });
+const SMOL_WEIGHTS = 25 * 576 * (2 * 576 + 2 * 192 + 3 * 1536);
+const FOUR_BLOCK_WEIGHTS = 4 * 4096 * (4 * 4096 + 3 * 11_008);
+/** In the last block, only the first token goes past attention. */
+const LABSE_WEIGHTS = 11 * 768 * (4 * 768 + 2 * 3072) + 3 * 768 * 768;
+
 export const MODEL_CASES = {
-  smollm2: languages(smol, { languages: ["deu", "fra", "swa", "zho-CN"], texts: 40 }),
+  smollm2: weighed(SMOL_WEIGHTS, languages(smol, { languages: ["deu", "fra", "swa", "zho-CN"], texts: 40 })),
   "smollm2-small": languages(smol, { languages: ["spa"], texts: 20 }),
   "smollm2-long": languages(smol, { languages: ["ita", "ind"], texts: 8, joined: 10 }),
   "smollm2-many": languages(smol, { languages: MANY, texts: 8 }),
-  "7b": languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 32 }, [2, 4]),
+  "7b": weighed(FOUR_BLOCK_WEIGHTS, languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 32 }, [2, 4])),
   accuracy: accuracy(smol, ["es"], 30),
-  labse: embedding("labse", LABSE, { pair: "he-en", segments: 40 }),
+  labse: weighed(LABSE_WEIGHTS, embedding("labse", LABSE, { pair: "he-en", segments: 40 })),
   "labse-small": embedding("labse", LABSE, { pair: "he-en", segments: 8 }),
   "labse-long": embedding("labse", LABSE, { pair: "en-de", segments: 8 }),
   "comet-kiwi": quality("comet-kiwi", 4, { pair: "he-en", segments: 6 }),

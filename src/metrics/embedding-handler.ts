@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Control } from "../control.js";
+import { calibrated } from "../engine/calibration/calibrated.js";
 import { openModel } from "../engine/model.js";
 import type { PrecisionCheck } from "../engine/prepare.js";
-import { calibrated } from "../engine/quality/calibration.js";
 import { sentenceEncoder } from "../engine/sentence.js";
 import { loadTokenizer } from "../engine/tokenizer.js";
 import { narrow } from "../formats/floats.js";

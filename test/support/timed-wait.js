@@ -29,18 +29,18 @@ export const timedWait = {
     };
   },
   crew: async ({ seats }) => Array.from({ length: seats }, () => ({ threads: 1, gpu: 0, memoryBytes: 0 })),
-  async load({ model }, _seat, { onProgress }) {
+  async load({ model }, { threads }, { onProgress }) {
     if (model.name === "test/absent") throw new LingrankError("not-found", "There is no such model.");
     onProgress({ type: "notice", message: "loaded" });
-    return {};
+    return { threads };
   },
-  async run(_loaded, { value, ms = 0, fail, table }, { signal }) {
+  async run({ threads }, { value, ms = 0, fail, table }, { signal }) {
     if (process.env.BROKEN) throw new LingrankError("disk-full", "The disk is full.");
     if (fail === "input") throw new LingrankError("bad-input", `Bad unit ${value}.`);
     if (fail === "bug") throw new RangeError("A bug.");
     if (fail === "exit") process.exit(7);
     await sleep(ms, null, { signal });
-    return { twice: Float32Array.of(2 * value), entry: table?.[value], threadId };
+    return { twice: Float32Array.of(2 * value), entry: table?.[value], threadId, threads };
   },
 };
 

@@ -1,6 +1,6 @@
 import type { Control } from "../../control.js";
+import type { Calibration } from "../../engine/calibration/calibrated.js";
 import type { Program } from "../../engine/program.js";
-import type { Calibration } from "../../engine/quality/calibration.js";
 import type { Repository } from "../../hub/repository.js";
 import type { TextPair } from "../metric.js";
 

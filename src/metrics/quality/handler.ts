@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Control } from "../../control.js";
+import { calibrated } from "../../engine/calibration/calibrated.js";
 import type { Program } from "../../engine/program.js";
-import { calibrated } from "../../engine/quality/calibration.js";
 import { reopenRepository } from "../../hub/repository.js";
 import { defineEngineHandler } from "../../jobs/engine-handler.js";
 import { engineSetupSchema, modelSourceSchema } from "../../record/engine.js";

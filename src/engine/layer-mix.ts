@@ -1,9 +1,9 @@
-import type { Graph, Value } from "../graph.js";
-import { projection, unquantisedLinear } from "../layers/linear.js";
-import { firstTokens, meanOfTokens } from "../layers/tokens.js";
-import { derive, vector } from "../matrix.js";
-import type { Model } from "../model.js";
-import type { Step } from "../program.js";
+import type { Graph, Value } from "./graph.js";
+import { projection, unquantisedLinear } from "./layers/linear.js";
+import { firstTokens, meanOfTokens } from "./layers/tokens.js";
+import { derive, vector } from "./matrix.js";
+import type { Model } from "./model.js";
+import type { Step } from "./program.js";
 
 export interface Estimator {
   /** Whether each state is standardised over its whole sentence before mixing. */
