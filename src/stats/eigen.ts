@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { dot } from "./gram.js";
 import { shuffled } from "./random.js";
 
@@ -19,7 +20,8 @@ export async function topEigenpairs(
   size: number,
   count: number,
 ): Promise<Eigenpair[]> {
-  const { EigenvalueDecomposition, Matrix } = await import("ml-matrix");
+  // An import would first scan this large CommonJS file for its exports, which takes longer than the whole job.
+  const { EigenvalueDecomposition, Matrix }: typeof import("ml-matrix") = createRequire(import.meta.url)("ml-matrix");
   const basis: Float64Array[] = [];
   const diagonal: number[] = [];
   const offDiagonal: number[] = [];

@@ -1,4 +1,5 @@
 import type { Graph, Value } from "../graph.js";
+import { bandedAttention } from "./banded-attention.js";
 import { packedAttention, pagedAttention } from "./cuda-attention.js";
 import { type CausalHeads, causalAttributes, type Heads } from "./heads.js";
 import { pastOf, remember } from "./memory.js";
@@ -7,8 +8,9 @@ import { pad, perSequence, unpad } from "./tokens.js";
 
 /** Each token attends to those before it. `qkv` holds each token's queries, keys and values side by side. */
 export function causalAttention(graph: Graph, qkv: Value, heads: CausalHeads): Value {
-  const halfOnGpu = graph.float !== "float32";
-  if (halfOnGpu && !heads.slopes && !graph.sharesPrefix) return pagedAttention(graph, qkv, heads);
+  const isPlain = !heads.slopes && !graph.sharesPrefix;
+  if (isPlain && graph.float !== "float32") return pagedAttention(graph, qkv, heads);
+  if (isPlain && graph.target.device === "cpu" && !heads.softCap) return bandedAttention(graph, qkv, heads);
   // No token looks ahead, so padding on the right may pass for text.
   const ends = perSequence(graph, "padded ends", ({ sequences, past, span }) =>
     new Int32Array(sequences.length).fill(past + span - 1),
