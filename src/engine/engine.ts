@@ -9,8 +9,8 @@ import { planAfterPrefix, sharedTokens } from "./prefix.js";
 import type { Program } from "./program.js";
 import { runStages, stageWiring } from "./run.js";
 import { workingBytes } from "./seats.js";
-import { leavesAttentionToCpu, openSession, type Session } from "./session.js";
-import { buildStages, heldBytes, type Stage, tensorsNeeded, weightBytes } from "./stages.js";
+import { leavesAttentionToCpu, openSession } from "./session.js";
+import { buildStages, type Stage, tensorsNeeded, weightBytes } from "./stages.js";
 import { convertWeights, placeParts } from "./weights.js";
 
 export interface Engine {
@@ -21,9 +21,6 @@ export interface Engine {
 
 /** Enough rows for efficient products, and few enough for the activations to stay in the processor's cache. */
 export const CPU_BATCH_TOKENS = 512;
-/** onnxruntime's time to load a graph grows with the square of its nodes, which is most of a small model's loading. */
-const SMALL_STAGE_NODES = 600;
-const SMALL_WIDTH = 1024;
 const MAX_GPU_BATCH_TOKENS = 32_768;
 const GPU_BYTES_PER_ACTIVATION = 128;
 /**
@@ -44,7 +41,7 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
   const { source, checkpoint, width } = program.model;
   const cuda = target.device === "cuda";
   const room = 0.8 * (seat.memoryBytes - workingBytes(program));
-  const stages = buildStages(program, target, room, cuda || width > SMALL_WIDTH ? Infinity : SMALL_STAGE_NODES);
+  const stages = buildStages(program, target, room);
   const tensors = await checkpoint.open(tensorsNeeded(stages), control);
   const folder = weightsFolder(source);
   await convertWeights(
@@ -63,12 +60,8 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
       { ...stageWiring(stage), weights: { folder, parts: stage.graph.conversions.flatMap(placeParts) } },
       seat,
     );
-  const resident = new Map<Stage, Session>();
-  if (stages.length === 1 || sum(stages.map(({ graph }) => heldBytes(graph))) <= room) {
-    for (const stage of stages) resident.set(stage, await open(stage));
-  }
-  const borrow =
-    resident.size > 0 ? async (stage: Stage) => ({ ...resident.get(stage)!, release: async () => {} }) : open;
+  const resident = stages.length === 1 ? await open(stages[0]!) : undefined;
+  const borrow = resident ? async () => ({ ...resident, release: async () => {} }) : open;
 
   const spare = seat.memoryBytes - Math.max(...stages.map(({ graph }) => weightBytes(graph)));
   let budget = cuda
@@ -101,7 +94,7 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
       return rows;
     },
     async release() {
-      for (const session of resident.values()) await session.release();
+      await resident?.release();
     },
   };
 }

@@ -160,8 +160,14 @@ export class Graph {
     return this.op("Gather", [x, indices]);
   }
 
+  /**
+   * On a CPU the shape comes with each batch, so that onnxruntime knows the rank of hardly any value. For each one
+   * whose rank it knows, it searches all earlier values for a buffer to reuse, which makes loading quadratic.
+   */
   reshape(x: Value, ...dims: number[]): Value {
-    return this.op("Reshape", [x, this.constant("int64", dims)]);
+    if (this.target.device === "cuda") return this.op("Reshape", [x, this.constant("int64", dims)]);
+    const shape = this.feed(`shape ${dims}`, "int32", 1, () => ({ data: Int32Array.from(dims), dims: [dims.length] }));
+    return this.op("Reshape", [x, this.cast(shape, "int64")]);
   }
 
   cast(x: Value, type: ElementType): Value {

@@ -8,18 +8,17 @@ export interface Stage {
   outputs: State;
 }
 
-/** Cuts a program into stages that each hold at most `limit` bytes and `maxNodes` nodes, or else a single step. */
-export function buildStages(program: Program, target: Target, limit = Infinity, maxNodes = Infinity): Stage[] {
+/** Cuts a program into stages that each hold at most `limit` bytes, or else a single step. */
+export function buildStages(program: Program, target: Target, limit = Infinity): Stage[] {
   const whole = new Graph(target, program.sharesPrefix, program.quantisedLinear);
-  const ranges = [{ first: 0, before: {} as State, bytes: 0, nodesBefore: 0 }];
+  const ranges = [{ first: 0, before: {} as State, bytes: 0 }];
   let state: State = {};
   program.steps.forEach((step, index) => {
-    const [before, bytesBefore, nodesBefore] = [state, heldBytes(whole), whole.nodes.length];
+    const [before, bytesBefore] = [state, heldBytes(whole)];
     state = step(whole, state);
     const bytes = heldBytes(whole) - bytesBefore;
     const range = ranges.at(-1)!;
-    const full = range.bytes + bytes > limit || whole.nodes.length - range.nodesBefore > maxNodes;
-    if (index > 0 && full) ranges.push({ first: index, before, bytes, nodesBefore });
+    if (index > 0 && range.bytes + bytes > limit) ranges.push({ first: index, before, bytes });
     else range.bytes += bytes;
   });
 

@@ -9,9 +9,10 @@ type Embed = (texts: string[]) => Promise<Embedded>;
 
 /**
  * Shares each call's texts among the seats, in pieces. A piece is cut only when a seat is free for it, and pieces
- * shrink as the texts of all the calls run out, so that no seat is left to finish alone.
+ * shrink as the texts of all the calls run out, so that no seat is left to finish alone. Without a number of `seats`,
+ * as for a queue whose workers come and go, all the pieces go out at once and at full size.
  */
-export function inPieces(embed: Embed, seats: number): Embed {
+export function inPieces(embed: Embed, seats?: number): Embed {
   let bytesLeft = 0;
   let earlierCalls: Promise<unknown> = Promise.resolve();
   const running = new Set<Promise<unknown>>();
@@ -34,8 +35,8 @@ export function inPieces(embed: Embed, seats: number): Embed {
     const handedOut = earlierCalls.then(async () => {
       const pieces: Promise<void>[] = [];
       while (rows.length > 0) {
-        while (running.size >= seats) await Promise.race(running);
-        const piece = takePiece(rows, sizes, Math.min(PIECE_BYTES, taperedBytes(bytesLeft, seats)));
+        while (seats && running.size >= seats) await Promise.race(running);
+        const piece = takePiece(rows, sizes, Math.min(PIECE_BYTES, taperedBytes(bytesLeft, seats ?? 1)));
         bytesLeft -= sum(piece.map((row) => sizes[row]!));
         pieces.push(embedPiece(piece));
         // A failure frees its seat too, and is raised below.

@@ -124,9 +124,7 @@ export class Scorer {
     const embed = (texts: string[]) => this.runner.run({ task: "embed", texts }) as Promise<Embedded>;
     const seats = await this.runner.seats();
     if (this.#device !== "cpu" || seats <= 1) return embed(texts);
-    // A queue's workers come and go, so they are counted anew for each baseline.
-    if (this.runner.options.queue !== undefined) return inPieces(embed, seats)(texts);
-    this.#inPieces ??= inPieces(embed, seats);
+    this.#inPieces ??= inPieces(embed, this.runner.options.queue === undefined ? seats : undefined);
     return this.#inPieces(texts);
   }
 
