@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { badInput, LIMITS, overLimit, requireFile, unreadable } from "./input.js";
 
@@ -17,7 +18,9 @@ export async function* streamText(path: string): AsyncGenerator<string> {
       // Such as UTF-16 without its mark, or a file that is no text at all.
       if (!decoder && encodingOf(bytes) === "utf-8" && bytes.subarray(0, 16).includes(0)) throw notUtf8(path);
       decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
-      yield decoder.decode(bytes, { stream: true });
+      // ASCII makes strings of one byte a character, which parse much faster than a streaming decoder's.
+      const isPlain = decoder.encoding === "utf-8" && isAscii(bytes);
+      yield isPlain ? decoder.decode() + bytes.toString("latin1") : decoder.decode(bytes, { stream: true });
     }
     decoder?.decode();
   } catch (error) {

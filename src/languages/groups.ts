@@ -14,13 +14,18 @@ export interface Group extends SentencePairs {
 
 const isBlank = (text: string): boolean => text.trim() === "";
 
+const orders = new WeakMap<readonly string[], number[]>();
+
+/** The order depends on the baseline alone, so aligned languages share it. */
+function orderOf(baseline: readonly string[]): number[] {
+  const filled = () => [...baseline.keys()].filter((row) => !isBlank(baseline[row]!));
+  if (!orders.has(baseline)) orders.set(baseline, shuffled(filled(), SEED));
+  return orders.get(baseline)!;
+}
+
 /** Shuffles the pairs, takes a prefix of `limit` and cuts it into groups. */
 export function cutGroups({ baseline, translation }: SentencePairs, limit = Number.POSITIVE_INFINITY) {
-  // The order depends on the baseline alone, so aligned languages share it.
-  const order = shuffled(
-    [...baseline.keys()].filter((row) => !isBlank(baseline[row]!)),
-    SEED,
-  );
+  const order = orderOf(baseline);
   const blank = translation.map(isBlank);
   const hasTranslation = (position: number) => !blank[order[position]!];
   const shared = [...order.keys()];

@@ -96,6 +96,7 @@ function toSubject(
   subject.units = groups.map((group, index) => {
     hashes[index] ??= parallel ? textsHash(group.baseline) : "";
     const baselineHash = hashes[index];
+    let bytes: number | undefined;
     return {
       ...group,
       subject,
@@ -103,10 +104,14 @@ function toSubject(
       baselineHash,
       hash: contentHash([baselineHash, textsHash(group.translation)]),
       identical: group.translation.map((text, row) => parallel && text.trim() === group.baseline[row]!.trim()),
-      bytes: bytesOf(group.translation) + (parallel && !subject.sharesBaseline ? bytesOf(group.baseline) : 0),
+      // A cached unit is never asked.
+      get bytes() {
+        bytes ??= bytesOf(group.translation) + (parallel && !subject.sharesBaseline ? bytesOf(group.baseline) : 0);
+        return bytes;
+      },
     };
   });
-  subject.textHash = contentHash(subject.units.map(({ hash, positions }) => [hash, positions]));
+  subject.textHash = contentHash(subject.units.map(({ hash, positions }) => [hash, new Int32Array(positions)]));
   return subject;
 }
 

@@ -1,28 +1,36 @@
 import { isConstant, mean } from "./descriptive.js";
 
+/** Up to here, counting is faster than sorting. The gate ranks a few dozen scores for every segment. */
+const COUNTED_UP_TO = 100;
+
 /** Ranks from 1, smallest first. Ties share the mean of their ranks. */
 export function ranks(values: ArrayLike<number>): Float64Array {
-  // The gate ranks every segment's scores, and a sort without a callback is the fast one.
-  const result = new Float64Array(values);
-  const sorted = result.toSorted();
-  for (let i = 0; i < result.length; i++) {
-    const value = result[i]!;
-    const first = placeAfter(sorted, value, false);
-    const end = sorted[first + 1] === value ? placeAfter(sorted, value, true) : first + 1;
-    result[i] = (first + end + 1) / 2;
+  return values.length <= COUNTED_UP_TO ? ranksByCounting(values) : ranksBySorting(values);
+}
+
+function ranksByCounting(values: ArrayLike<number>): Float64Array {
+  const result = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i]!;
+    let halves = 2;
+    for (let j = 0; j < i; j++) {
+      const won = +(values[j]! < value) + +(values[j]! <= value);
+      halves += won;
+      result[j]! += 1 - won / 2;
+    }
+    result[i] = halves / 2;
   }
   return result;
 }
 
-/** The first place after the values below `value`, and after its `ties` if asked. */
-function placeAfter(sorted: Float64Array, value: number, ties: boolean): number {
-  let low = 0;
-  for (let high = sorted.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle]! < value || (ties && sorted[middle] === value)) low = middle + 1;
-    else high = middle;
+function ranksBySorting(values: ArrayLike<number>): Float64Array {
+  const order = Array.from(values, (_, i) => i).sort((i, j) => values[i]! - values[j]!);
+  const result = new Float64Array(values.length);
+  for (let start = 0, end = 1; start < order.length; start = end++) {
+    while (end < order.length && values[order[end]!] === values[order[start]!]) end++;
+    for (let tied = start; tied < end; tied++) result[order[tied]!] = (start + end + 1) / 2;
   }
-  return low;
+  return result;
 }
 
 /** Null where either side is constant. */

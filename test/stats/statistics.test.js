@@ -94,3 +94,13 @@ test("a shuffle is a permutation that its seed fixes, seed 0 included", () => {
     items,
   );
 });
+
+// scipy.stats.rankdata gives each run of ties the mean of its places.
+test("ranks share ties alike in short lists and long ones", async () => {
+  const { ranks } = await import("../../dist/stats/correlation.js");
+  for (const copies of [2, 50]) {
+    const values = Array(copies).fill([0.5, -1, 7]).flat();
+    const [low, middle, high] = [0, 1, 2].map((place) => place * copies + (copies + 1) / 2);
+    assert.deepEqual([...ranks(values)], Array(copies).fill([middle, low, high]).flat());
+  }
+});

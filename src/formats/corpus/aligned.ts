@@ -50,7 +50,9 @@ export function alignedCorpus(
       const first = await baselines.get(baseline)!;
       const second = await files.get(other)!();
       const length = alignedLength(first, second);
-      return { baseline: first.lines.slice(0, length), translation: second.lines.slice(0, length) };
+      // Languages that get the very same array share the work on it.
+      const shared = length === first.lines.length ? first.lines : first.lines.slice(0, length);
+      return { baseline: shared, translation: second.lines.slice(0, length) };
     },
   }));
   return { name, aligned: new Set(languages.map(({ baseline }) => baseline)).size === 1, languages };

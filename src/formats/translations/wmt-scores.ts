@@ -24,15 +24,17 @@ function checkDocument(value: unknown, place: () => string) {
 
 /** WMT25's `automatic_scores`: a file per system, a line per document, and per metric a score for each paragraph. */
 export async function addWmtScores(builder: TableBuilder, folder: string): Promise<void> {
-  const choices = new Map<string, MetricSource[]>();
+  let chosen: { names: string[]; sources: MetricSource[] } | undefined;
   /** The ids of each document's paragraphs. */
   const documents = new Map<string, string[]>();
 
   function addDocument(solution: string, value: unknown, place: () => string): void {
     const { pair, domain, id, offered } = checkDocument(value, place);
-    const names = Object.keys(offered).join();
-    if (!choices.has(names)) choices.set(names, builder.importMetrics(place(), Object.keys(offered)));
-    const sources = choices.get(names)!;
+    const names = Object.keys(offered);
+    if (names.length !== chosen?.names.length || names.some((name, index) => name !== chosen!.names[index])) {
+      chosen = { names, sources: builder.importMetrics(place(), names) };
+    }
+    const { sources } = chosen;
 
     const key = `${pair}/${domain}/${id}`;
     let segments = documents.get(key);
