@@ -39,9 +39,7 @@ export class OverflowError extends LingrankError {
 /** Downloads and converts what is missing, and loads the model. One that does not fit the seat runs in stages. */
 export async function loadEngine(program: Program, target: Target, seat: Seat, control: Control = {}): Promise<Engine> {
   const { source, checkpoint, width } = program.model;
-  const cuda = target.device === "cuda";
-  const room = 0.8 * (seat.memoryBytes - workingBytes(program));
-  const stages = buildStages(program, target, room);
+  const stages = buildStages(program, target, 0.8 * (seat.memoryBytes - workingBytes(program)));
   const tensors = await checkpoint.open(tensorsNeeded(stages), control);
   const folder = weightsFolder(source);
   await convertWeights(
@@ -63,6 +61,7 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
   const resident = stages.length === 1 ? await open(stages[0]!) : undefined;
   const borrow = resident ? async () => ({ ...resident, release: async () => {} }) : open;
 
+  const cuda = target.device === "cuda";
   const spare = seat.memoryBytes - Math.max(...stages.map(({ graph }) => weightBytes(graph)));
   let budget = cuda
     ? Math.min(MAX_GPU_BATCH_TOKENS, spare / (width * GPU_BYTES_PER_ACTIVATION))
@@ -93,9 +92,7 @@ export async function loadEngine(program: Program, target: Target, seat: Seat, c
       if (!rows.every(allFinite)) throw new OverflowError(program, target);
       return rows;
     },
-    async release() {
-      await resident?.release();
-    },
+    release: async () => resident?.release(),
   };
 }
 

@@ -45,10 +45,9 @@ export class Scorer {
   }
 
   async score(unit: Unit): Promise<ScoredGroup> {
-    const { subject } = unit;
     const isLocalCpu = this.#device === "cpu" && this.runner.options.queue === undefined;
     const scored = await (isLocalCpu ? this.#scoreOnAllCores(unit) : this.#scoreOnOneWorker(unit));
-    this.tokens += scored.result.tokens + (subject.sharesBaseline ? 0 : scored.result.baselineTokens);
+    this.tokens += scored.result.tokens + (unit.subject.sharesBaseline ? 0 : scored.result.baselineTokens);
     await this.#cache.putMany([
       [this.#key("scores", unit.hash), scored.result],
       [this.#key("vectors", unit.hash), scored.vectors],

@@ -31,7 +31,7 @@ export function isConstant(values: ArrayLike<number>): boolean {
   return true;
 }
 
-/** NaN marks what was not measured. This loop is ten times as fast as a typed array's `filter`. */
+/** NaN marks what was not measured. This loop is faster than a typed array's `filter`. */
 export function withoutGaps(values: Float64Array): Float64Array {
   const kept = new Float64Array(values.length);
   let count = 0;

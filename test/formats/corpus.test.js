@@ -133,13 +133,14 @@ test("a TMX file pairs the baseline with each other language of a unit", async (
 });
 
 test("a Tatoeba file gives the same pairs after a spreadsheet, or says which line is foreign", async () => {
-  const read = (text) => contents(scratch({ "deu-eng/test.txt": text }));
+  const folderOf = (text) => scratch({ "deu-eng/test.txt": text });
+  const read = (text) => contents(folderOf(text));
   for (const text of [
     'deu\teng\tSag "ja"\tSay "yes"\ndeu\teng\tNein\tNo\n',
     'deu\teng\t"Sag ""ja"""\t"Say ""yes"""\t\r\n\t\t\t\t\r\ndeu\teng\tNein\tNo\t\r\n',
     'deu\teng\tSag "ja"\tSay "yes"\neng\tdeu\tNo\tNein\n',
   ]) {
-    const [{ pairs }] = (await openCorpus(scratch({ "deu-eng/test.txt": text }))).languages;
+    const [{ pairs }] = (await openCorpus(folderOf(text))).languages;
     assert.deepEqual(await pairs(), { baseline: ['Say "yes"', "No"], translation: ['Sag "ja"', "Nein"] });
   }
   await refuses(read("My sentences\t\t\t\ndeu\teng\tNein\tNo\n"), /line 1: "My sentences" is no language code/);

@@ -6,7 +6,7 @@ import { LIMITS } from "../input.js";
 import { hasSoundRuns } from "./parquet-runs.js";
 
 /**
- * Throws unless a column's pages fill it, hold the values that it promises, and match any checksums that they carry.
+ * Throws unless a column's pages lie inside it, hold the values that it promises, and match any checksums that they carry.
  * hyparquet checks none of this: it would drop rows, or pass on damaged text.
  */
 export async function checkPages(file: AsyncBuffer, column: ColumnMetaData, schema: SchemaElement[]): Promise<void> {
