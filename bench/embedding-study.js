@@ -1,16 +1,17 @@
 // Chooses what a language is ranked by where only an embedding pair qualifies, against people's ratings in six
 // WMT pairs. Each pair is ranked by the choice that does best on the other five.
 // Usage: node bench/embedding-study.js <mt-metrics-eval folder> <wmt24-news-systems folder> [segments]
-import { readHumanRatings } from "../dist/formats/translations/human.js";
+
+import { readHumanRatings } from "../dist/formats/translations/ratings.js";
 import { describeMetric, loadMetric } from "../dist/metrics/registry.js";
 import { mean } from "../dist/stats/descriptive.js";
-import { chrfConsensus, completeness } from "../dist/translations/consensus.js";
-import { SOUND } from "../dist/translations/field.js";
-import { assemblePanel, checkAgainstPeople } from "../dist/translations/human.js";
-import { readInput } from "../dist/translations/input.js";
-import { rankSolutions } from "../dist/translations/ranking.js";
-import { buildScoreboard } from "../dist/translations/scoreboard.js";
-import { Scorer } from "../dist/translations/scorer.js";
+import { checkAgainstPeople, toRatingMatrix } from "../dist/translations/human/ratings.js";
+import { VALID } from "../dist/translations/input/grid.js";
+import { readInput } from "../dist/translations/input/read.js";
+import { MetricScorer } from "../dist/translations/input/scored-input.js";
+import { chrfConsensus, completeness } from "../dist/translations/ranking/embedding-signals.js";
+import { rankSolutions } from "../dist/translations/ranking/rank.js";
+import { buildScoreboard } from "../dist/translations/ranking/scoreboard.js";
 
 const [wmt23, wmt24, limit = "40"] = process.argv.slice(2);
 const PAIRS = [
@@ -22,7 +23,7 @@ const GAPS = [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6];
 
 /** Per cell: the mean LaBSE cosine to the segment's other unique translations. */
 async function labseConsensus({ states, firstCopy, translations, solutions }) {
-  const isUnique = (cell) => states[cell] === SOUND && firstCopy[cell] === cell;
+  const isUnique = (cell) => states[cell] === VALID && firstCopy[cell] === cell;
   const rivals = Array.from(states, (_, cell) => {
     const row = solutions.map((_, solution) => cell - (cell % solutions.length) + solution);
     return isUnique(cell) ? row.filter((other) => other !== cell && isUnique(other)) : [];
@@ -36,32 +37,37 @@ async function labseConsensus({ states, firstCopy, translations, solutions }) {
     next += length;
     return length > 0 ? mean(values.subarray(next - length, next)) : 1;
   });
-  return Float64Array.from(firstCopy, (first, cell) => (states[cell] === SOUND ? means[first] : Number.NaN));
+  return Float64Array.from(firstCopy, (first, cell) => (states[cell] === VALID ? means[first] : Number.NaN));
 }
 
 async function prepare(id, folder) {
   const ratings = (await readHumanRatings(folder)).filter(({ language }) => language === id);
-  const [{ solutions: all }] = (await readInput(folder, [], { languages: [id] })).fields;
+  const [{ solutions: all }] = (await readInput(folder, [], { languages: [id] })).grids;
   const solutions = all.filter((name) => ratings.some(({ solution }) => solution === name));
-  const [field] = (await readInput(folder, [], { languages: [id], solutions, limit: Number(limit) })).fields;
-  for (const metric of ["labse", "minilm"]) await new Scorer({}).score(describeMetric(metric), [field]);
+  const [grid] = (await readInput(folder, [], { languages: [id], solutions, limit: Number(limit) })).grids;
+  for (const metric of ["labse", "minilm"]) await new MetricScorer({}).score(describeMetric(metric), [grid]);
   const signals = {
-    ...Object.fromEntries(field.scores),
-    "labse-consensus": await labseConsensus(field),
-    "chrf-consensus": chrfConsensus(field),
-    completeness: completeness(field),
+    ...Object.fromEntries(grid.scores),
+    "labse-consensus": await labseConsensus(grid),
+    "chrf-consensus": chrfConsensus(grid),
+    completeness: completeness(grid),
   };
-  console.error(`${id}: ${solutions.length} solutions, ${field.segments.length} segments`);
-  return { id, field, signals, panel: assemblePanel(ratings.filter(({ solution }) => solutions.includes(solution))) };
+  console.error(`${id}: ${solutions.length} solutions, ${grid.segments.length} segments`);
+  return {
+    id,
+    grid,
+    signals,
+    ratingMatrix: toRatingMatrix(ratings.filter(({ solution }) => solutions.includes(solution))),
+  };
 }
 
-function check({ field, signals, panel }, recipe, gap = 0) {
+function check({ grid, signals, ratingMatrix }, recipe, gap = 0) {
   const { columns } = buildScoreboard(
-    field,
+    grid,
     recipe.map((name) => signals[name]),
   );
-  const named = new Map(Array.from(columns, ([solution, column]) => [field.solutions[solution], column]));
-  return checkAgainstPeople(panel, new Map(), rankSolutions(named, gap)).ranking;
+  const named = new Map(Array.from(columns, ([solution, column]) => [grid.solutions[solution], column]));
+  return checkAgainstPeople(ratingMatrix, new Map(), rankSolutions(named, gap)).ranking;
 }
 
 const cases = [];

@@ -1,6 +1,7 @@
 // All that lingrank does apart from running a model. No peer does these jobs.
+
 import { join } from "node:path";
-import { counted } from "../dist/units.js";
+import { counted } from "../dist/present/format.js";
 import { shared } from "../test/support/paths.js";
 import { scratch } from "../test/support/scratch.js";
 import { hubModel, LABSE, newsCorpus, randomLlama, submissionRows } from "./inputs.js";

@@ -1,4 +1,5 @@
 // A job is { command, inputs, options, dryRun }, with the library's options. These are the two ways to run one.
+
 import { fileURLToPath } from "node:url";
 import { CLI } from "../test/support/paths.js";
 

@@ -1,4 +1,5 @@
 // Does a job through the library, as a user's program would, and prints its timing: library.js JOB_AS_JSON
+
 import * as lingrank from "../dist/index.js";
 
 const { command, inputs, options, dryRun } = JSON.parse(process.argv[2]);

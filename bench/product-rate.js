@@ -1,9 +1,10 @@
 // The machine's ceiling for the engine: onnxruntime's int8 product and nothing else, on every core at once.
+
 import { once } from "node:events";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
-import { Graph } from "../dist/engine/graph.js";
-import { usableCores } from "../dist/engine/machine.js";
-import { openSession } from "../dist/engine/session.js";
+import { usableCores } from "../dist/engine/device/resources.js";
+import { Graph } from "../dist/engine/graph/graph.js";
+import { openSession } from "../dist/engine/runtime/session.js";
 import { median, sum } from "../dist/stats/descriptive.js";
 import { turnOffTelemetry } from "../dist/telemetry.js";
 

@@ -1,14 +1,15 @@
 // Where one session's time goes, by operator: profile.js MODEL [--device cuda] [--precision int8] [--layers 5,25]
+
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { InferenceSession } from "onnxruntime-node";
-import { loadEngine } from "../dist/engine/engine.js";
-import { openModel } from "../dist/engine/model.js";
-import { probeProgram } from "../dist/engine/probe.js";
-import { planSeats } from "../dist/engine/seats.js";
-import { loadTokenizer } from "../dist/engine/tokenizer.js";
-import { openEmbedder } from "../dist/metrics/embedding-handler.js";
+import { planWorkers } from "../dist/engine/device/resources.js";
+import { openModel } from "../dist/engine/model/model.js";
+import { loadTokenizer } from "../dist/engine/model/tokenizer.js";
+import { hiddenStatesProgram } from "../dist/engine/programs/hidden-states.js";
+import { loadEngine } from "../dist/engine/runtime/engine.js";
+import { openEmbedder } from "../dist/metrics/embedding/handler.js";
 import { scratch } from "../test/support/scratch.js";
 import { newsCorpus } from "./inputs.js";
 
@@ -25,14 +26,14 @@ const { values: flags, positionals } = parseArgs({
 const model = await openModel(positionals[0]);
 const program =
   model.kind === "decoder"
-    ? probeProgram(model, flags.layers.split(",").map(Number))
+    ? hiddenStatesProgram(model, flags.layers.split(",").map(Number))
     : (await openEmbedder({ model: model.source }, {})).program;
 const corpus = newsCorpus({ languages: ["deu"], texts: Number(flags.texts) }, 700);
 const texts = readFileSync(join(corpus, "deu.txt"), "utf8").trimEnd().split("\n");
 const { ids } = await (await loadTokenizer(model.repository)).encode(texts, { maxTokens: model.maxTokens });
-const [seat] = await planSeats(program, flags);
+const [slot] = await planWorkers(program, flags);
 // Calibration opens sessions of its own, which are not to be traced.
-await (await loadEngine(program, flags, seat)).release();
+await (await loadEngine(program, flags, slot)).release();
 
 const traces = scratch();
 const { create } = InferenceSession;
@@ -47,7 +48,7 @@ InferenceSession.create = async (graph, options) => {
   return session;
 };
 
-const engine = await loadEngine(program, flags, seat);
+const engine = await loadEngine(program, flags, slot);
 await engine.run(ids);
 const started = performance.now();
 await engine.run(ids);

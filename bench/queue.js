@@ -5,8 +5,8 @@ import { runCached } from "../dist/jobs/run-cached.js";
 import { openRunner } from "../dist/jobs/runner.js";
 import { killChildren, startNode } from "../test/support/child.js";
 import { startRedis } from "../test/support/redis.js";
-import "../test/support/scratch.js";
 import { SETUP, timedWait } from "../test/support/timed-wait.js";
+import "../test/support/scratch.js";
 
 const WORKER = fileURLToPath(new URL("../test/support/timed-worker.js", import.meta.url));
 const UNITS_PER_WORKER = 20;

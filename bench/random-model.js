@@ -4,10 +4,11 @@
 //
 // --blocks makes the model shallower. --written keeps its depth but leaves out the shards past the first N blocks,
 // as a download by lingrank would. transformers cannot load such a folder.
+
 import { closeSync, copyFileSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { narrow } from "../dist/formats/floats.js";
+import { toHalf } from "../dist/formats/weights/floats.js";
 import { openRepository } from "../dist/hub/repository.js";
 
 const LLAMA2 = { vocab_size: 32_000, max_position_embeddings: 4096, rope_theta: 10_000 };
@@ -40,7 +41,7 @@ function uniform() {
 /** Drawing billions of normal values would take minutes, so tensors are runs from random places in a pool of them. */
 function pool(mean, deviation, length = POOL_VALUES) {
   const normal = () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
-  return narrow(
+  return toHalf(
     Float32Array.from({ length }, () => mean + deviation * normal()),
     "bfloat16",
   );

@@ -1,4 +1,5 @@
 // Times lingrank: npm run bench -- [CASE...] [options]. docs/performance.md describes the cases.
+
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { againstPeers } from "./against-peers.js";

@@ -1,10 +1,10 @@
 // Sets lingrank's `similarity` beside the scores that Li et al. (2025) report for Llama 2 7B on OPUS-100.
 // Usage: npm run check:paper -- [model] [--corpus PATH] [--limit N] [--device cuda]
+
 import { Command } from "commander";
 import { reportFailure } from "../dist/cli/exit.js";
 import { addRunOptions, parseCount } from "../dist/cli/options.js";
-import { present, presentPlan } from "../dist/cli/present.js";
-import { withLibrary } from "../dist/cli/session.js";
+import { present, presentPlan, withLibrary } from "../dist/cli/run.js";
 import { numberColumn, table } from "../dist/cli/table.js";
 import { formatNumber } from "../dist/cli/text.js";
 import { mean } from "../dist/stats/descriptive.js";

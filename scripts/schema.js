@@ -1,4 +1,5 @@
 // Part of the build: writes the JSON Schema of run records from the zod schemas that `loadRun` checks them with.
+
 import { writeFileSync } from "node:fs";
 import { z } from "zod";
 import { runRecordSchema } from "../dist/record/run.js";

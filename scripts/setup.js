@@ -1,4 +1,5 @@
 // Lets `npm start` and `npm test` work in a fresh clone. `npm ci` builds as well.
+
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 

@@ -1,14 +1,14 @@
 // The public API, described in docs/library.md. Native code and large libraries load only when a function needs them.
-export type { Control, ProgressEvent } from "./control.js";
+
+export type { AccuracyOptions } from "./accuracy/measure.js";
+export { type CacheContents, type CachePart, clearCache, listCache, type StoredModel } from "./cache.js";
+export { type CompareOptions, compareRuns } from "./compare/compare-runs.js";
 export { type ErrorCode, LingrankError } from "./errors.js";
-export { loadRun } from "./formats/run-record.js";
-export { type CacheContents, type CachePart, clearCache, listCache, type StoredModel } from "./hub/stored-models.js";
-export { runWorker, type WorkerOptions } from "./jobs/run-worker.js";
-export type { AccuracyOptions } from "./languages/accuracy/measure.js";
-export { type CompareOptions, compareRuns } from "./languages/compare.js";
+export type { WorkerOptions } from "./jobs/queue/worker.js";
 export type { LanguageOptions } from "./languages/options.js";
+export type { Control, ProgressEvent, RunOptions } from "./options.js";
 export type { AccuracyRecord, AccuracyResult } from "./record/accuracy.js";
-export type { Estimate, Rank, Timing } from "./record/common.js";
+export type { Timing } from "./record/common.js";
 export type { CompareRecord } from "./record/compare.js";
 export type { Device, ModelSource, Precision } from "./record/engine.js";
 export type { LanguageResult, LanguagesRecord, RankingScore } from "./record/languages.js";
@@ -19,24 +19,23 @@ export type { ThresholdsRecord } from "./record/thresholds.js";
 export type { Standing, TranslationsRecord } from "./record/translations.js";
 export type { GatedLanguage, Outcome, PairResult, RankedSolution, Verdict } from "./record/translations-language.js";
 export type { VerifyRecord } from "./record/verify.js";
-export { renderReport } from "./report/render.js";
-export type { RunOptions } from "./run-options.js";
-export { saveReport } from "./runs/report-file.js";
-export { checkRunFolder, saveRun } from "./runs/save.js";
+export { loadRun } from "./runs/load.js";
+export type { Estimate } from "./stats/intervals.js";
+export type { Rank } from "./stats/significance.js";
 export type { CalibrateOptions } from "./translations/calibrate.js";
-export type { PairOptions } from "./translations/choose-pairs.js";
+export type { PairOptions } from "./translations/gate/pairs.js";
 export type { TranslationsOptions } from "./translations/rank-translations.js";
 export type { ScoreOptions } from "./translations/score-translations.js";
 export { VERSION } from "./version.js";
 
 type Job = (...parameters: never[]) => Promise<unknown>;
 
-/** Each question's code loads when it is first asked, since loading both takes a tenth of a cached run. */
+/** A function's code loads when it is first called, since loading it all would slow every cached run. */
 function lazily<Name extends string, Module extends Record<Name, Job>>(load: () => Promise<Module>, name: Name) {
   return (async (...parameters) => (await load())[name](...parameters)) satisfies Job as Module[Name];
 }
 
-const accuracy = () => import("./languages/accuracy/measure.js");
+const accuracy = () => import("./accuracy/measure.js");
 /** Asks a model multiple-choice questions in each language. */
 export const measureAccuracy = lazily(accuracy, "measureAccuracy");
 /** What `measureAccuracy` would download, hold in memory and take. */
@@ -71,3 +70,17 @@ const verification = () => import("./translations/verify.js");
 export const verifyMetrics = lazily(verification, "verifyMetrics");
 /** What `verifyMetrics` would download, hold in memory and take. */
 export const planVerification = lazily(verification, "planVerification");
+
+/** Does the scoring for the runs on a queue, until `signal` is aborted or `idleSeconds` have passed without a run. */
+export const runWorker = lazily(() => import("./jobs/queue/worker.js"), "runWorker");
+
+/** One self-contained HTML page about the runs. Runs that can be compared are also set side by side. */
+export const renderReport = lazily(() => import("./report/render.js"), "renderReport");
+/** Writes one page about all the runs. It replaces an earlier report at `path`, and no other file. */
+export const saveReport = lazily(() => import("./runs/report-file.js"), "saveReport");
+
+const saving = () => import("./runs/save.js");
+/** Keeps a run in a folder. It replaces an earlier run of the same kind, and never a file that somebody else changed. */
+export const saveRun = lazily(saving, "saveRun");
+/** Fails now where `saveRun` would fail after a long run. It changes nothing. */
+export const checkRunFolder = lazily(saving, "checkRunFolder");

@@ -1,7 +1,8 @@
+import type { ResourceLevel } from "../record/translations-language.js";
 import { familyOf } from "./families.js";
 import { parseLabel, scriptOf, type Tag } from "./label.js";
 import { languageName, regionName, scriptName } from "./names.js";
-import { type ResourceLevel, resourceLevel } from "./resources.js";
+import { resourceLevel } from "./resources.js";
 
 /** Everything but `name` is null for a label that names no known language. */
 export interface LanguageFacts {

@@ -1,6 +1,5 @@
+import type { ResourceLevel } from "../record/translations-language.js";
 import { shortCode, usualCode } from "./codes.js";
-
-export type ResourceLevel = "high" | "medium" | "low";
 
 /**
  * Gibibytes of text per language in CC-100, from Table 6 of Conneau et al., "Unsupervised Cross-lingual

@@ -3,7 +3,7 @@ import { Command } from "commander";
 import { VERSION } from "../version.js";
 import { exitQuietlyOnClosedPipes, reportFailure } from "./exit.js";
 
-interface Entry {
+interface CommandEntry {
   usage: string;
   summary: string;
   /** The module's `define` adds the command's arguments, options and action. */
@@ -11,17 +11,17 @@ interface Entry {
 }
 
 // biome-ignore format: one command a line
-const COMMANDS: Record<string, Entry> = {
-  languages: { usage: "<model>", summary: "rank a model's languages", load: () => import("./languages.js") },
-  accuracy: { usage: "<model>", summary: "ask a model multiple-choice questions in each language", load: () => import("./accuracy.js") },
-  compare: { usage: "<run>...", summary: "set runs side by side", load: () => import("./compare.js") },
-  translations: { usage: "<input>", summary: "rank translation solutions where the metrics agree", load: () => import("./translations.js") },
-  score: { usage: "<input>", summary: "add metric scores to translations", load: () => import("./score.js") },
-  calibrate: { usage: "<input>", summary: "derive minimum agreements once and freeze them", load: () => import("./calibrate.js") },
-  verify: { usage: "<input>", summary: "check this installation against published metric scores", load: () => import("./verify.js") },
-  report: { usage: "<run>...", summary: "write one HTML page about runs", load: () => import("./report.js") },
-  worker: { usage: "--queue <url>", summary: "do the scoring for the runs on a queue", load: () => import("./worker.js") },
-  cache: { usage: "[clear]", summary: "list and clear what is stored", load: () => import("./cache.js") },
+const COMMANDS: Record<string, CommandEntry> = {
+  languages: { usage: "<model>", summary: "rank a model's languages", load: () => import("./commands/languages.js") },
+  accuracy: { usage: "<model>", summary: "ask a model multiple-choice questions in each language", load: () => import("./commands/accuracy.js") },
+  compare: { usage: "<run>...", summary: "set runs side by side", load: () => import("./commands/compare.js") },
+  translations: { usage: "<input>", summary: "rank translation solutions where the metrics agree", load: () => import("./commands/translations.js") },
+  score: { usage: "<input>", summary: "add metric scores to translations", load: () => import("./commands/score.js") },
+  calibrate: { usage: "<input>", summary: "derive minimum agreements once and freeze them", load: () => import("./commands/calibrate.js") },
+  verify: { usage: "<input>", summary: "check this installation against published metric scores", load: () => import("./commands/verify.js") },
+  report: { usage: "<run>...", summary: "write one HTML page about runs", load: () => import("./commands/report.js") },
+  worker: { usage: "--queue <url>", summary: "do the scoring for the runs on a queue", load: () => import("./commands/worker.js") },
+  cache: { usage: "[clear]", summary: "list and clear what is stored", load: () => import("./commands/cache.js") },
 };
 
 exitQuietlyOnClosedPipes();

@@ -1,8 +1,8 @@
-import type { ProgressEvent } from "../control.js";
-import { formatBytes, formatDuration } from "../units.js";
+import type { ProgressEvent } from "../options.js";
+import { formatBytes, formatDuration } from "../present/format.js";
 import { plain, plainLines } from "./text.js";
 
-type Step = Extract<ProgressEvent, { type: "progress" }>;
+type Progress = Extract<ProgressEvent, { type: "progress" }>;
 
 const VERBS = { download: "Downloading", convert: "Converting", check: "Checking", score: "Scoring" };
 const BAR_WIDTH = 20;
@@ -40,7 +40,7 @@ export class ProgressDisplay {
     this.#barShown = false;
   }
 
-  #advance({ phase, label, done, total }: Step): void {
+  #advance({ phase, label, done, total }: Progress): void {
     const task = `${VERBS[phase]} ${plain(label)}`;
     const now = Date.now();
     const isNew = !this.#starts.has(task);

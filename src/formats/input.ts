@@ -28,7 +28,7 @@ export const quoted = (value: string | number): string => {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 };
 
-export const listed = (values: readonly string[]): string =>
+export const quotedList = (values: readonly string[]): string =>
   values.slice(0, 20).map(quoted).join(", ") + (values.length > 20 ? ` and ${values.length - 20} more` : "");
 
 /** Puts a library's or the system's failure to read `path` in the user's terms. */

@@ -1,10 +1,27 @@
 import type { Response } from "undici";
 import { z } from "zod";
 import { LingrankError } from "../errors.js";
-import { type Listing, listingSchema } from "./listing.js";
 import { COMMIT, type HubName, staysInside } from "./names.js";
 import { gatedError, request, withRetries } from "./request.js";
 import { hubEndpoint } from "./settings.js";
+
+const fileSchema = z.object({
+  size: z.int().nonnegative(),
+  blob_id: z.string().regex(COMMIT),
+  lfs_sha256: z.hash("sha256").optional(),
+  lfs_size: z.int().optional(),
+  xet_hash: z.string().optional(),
+});
+export type ListedFile = z.infer<typeof fileSchema>;
+
+/** The files of one commit, with the field names of huggingface_hub's `trees/<commit>.json`. */
+export const listingSchema = z.record(z.string().refine(staysInside), fileSchema);
+export type Listing = z.infer<typeof listingSchema>;
+
+/** A file's checksum, which is also its name under `blobs/`. */
+export function blobName(file: ListedFile): string {
+  return file.lfs_sha256 ?? file.blob_id;
+}
 
 const MAX_FILES = 200_000;
 

@@ -5,9 +5,9 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Response } from "undici";
 import { LingrankError } from "../errors.js";
+import { addFileToHash } from "../store/content-hash.js";
 import { fileSize, requireSpace } from "../store/disk.js";
-import { addFileToHash } from "./checksum.js";
-import { blobName, type ListedFile } from "./listing.js";
+import { blobName, type ListedFile } from "./api.js";
 import type { HubName } from "./names.js";
 import { request, TransientError, withRetries } from "./request.js";
 

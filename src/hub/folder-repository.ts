@@ -1,17 +1,15 @@
 import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
+import type { Control } from "../options.js";
 import type { ModelSource } from "../record/engine.js";
-import { contentHash } from "../store/content-hash.js";
+import { addFileToHash, contentHash } from "../store/content-hash.js";
 import { cacheFolder } from "../store/folders.js";
 import { publishFile } from "../store/publish.js";
-import { addFileToHash } from "./checksum.js";
 import type { RepositoryKind } from "./names.js";
-import type { Repository } from "./types.js";
-import { sizesOf, walk } from "./walk.js";
+import type { Repository } from "./repository.js";
 
 /** The modules of sentence-transformers, and COMET's weights. Other subfolders hold other checkpoints or exports. */
 const MODEL_SUBFOLDER = /^(\d+_\w+|checkpoints)$/;
@@ -57,4 +55,26 @@ async function hashOf(path: string, stats: Stats, { signal, onProgress }: Contro
   const hash = await compute();
   await publishFile(note, (temporaryPath) => writeFile(temporaryPath, stamp + hash));
   return hash;
+}
+
+/** Also ends a loop of links. */
+const MAX_DEPTH = 8;
+
+/** The files under `folder` by relative path, through links, without hidden ones. */
+export async function walk(folder: string, enters = (_subfolder: string) => true): Promise<Map<string, Stats>> {
+  const files = new Map<string, Stats>();
+  async function visit(prefix: string, depth: number): Promise<void> {
+    for (const name of (await readdir(join(folder, prefix))).sort()) {
+      const path = prefix + name;
+      const stats = name.startsWith(".") ? null : await stat(join(folder, path)).catch(() => null);
+      if (stats?.isFile()) files.set(path, stats);
+      else if (stats?.isDirectory() && depth < MAX_DEPTH && enters(path)) await visit(`${path}/`, depth + 1);
+    }
+  }
+  await visit("", 0);
+  return files;
+}
+
+export function sizesOf(files: Iterable<[string, { size: number }]>): Map<string, number> {
+  return new Map(Array.from(files, ([path, { size }]) => [path, size]));
 }

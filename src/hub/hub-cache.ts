@@ -3,7 +3,7 @@ import { copyFile, link, mkdir, readFile, rm, symlink, writeFile } from "node:fs
 import { dirname, join, relative } from "node:path";
 import { z } from "zod";
 import { publishFile } from "../store/publish.js";
-import { blobName, type ListedFile, type Listing, listingSchema } from "./listing.js";
+import { blobName, type ListedFile, type Listing, listingSchema } from "./api.js";
 import { COMMIT, type HubName } from "./names.js";
 import { hubCacheFolder } from "./settings.js";
 

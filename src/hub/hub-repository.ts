@@ -1,17 +1,16 @@
-import type { Control } from "../control.js";
 import { LingrankError } from "../errors.js";
+import type { Control } from "../options.js";
 import type { ModelSource } from "../record/engine.js";
 import { explainDiskError, fileSize, requireSpace } from "../store/disk.js";
 import { modelFolder } from "../store/folders.js";
 import { withLock } from "../store/lock.js";
 import { flushAndRename } from "../store/publish.js";
-import { fileUrl } from "./api.js";
+import { fileUrl, type ListedFile, type Listing } from "./api.js";
 import { download } from "./download.js";
+import { sizesOf } from "./folder-repository.js";
 import type { HubCache } from "./hub-cache.js";
-import type { ListedFile, Listing } from "./listing.js";
 import type { HubName } from "./names.js";
-import type { Repository } from "./types.js";
-import { sizesOf } from "./walk.js";
+import type { Repository } from "./repository.js";
 
 const REPORT_EVERY_MS = 100;
 

@@ -1,8 +1,8 @@
-import type { Control } from "../control.js";
-import { type Engine, loadEngine } from "../engine/engine.js";
-import { type PrecisionCheck, prepareEngine } from "../engine/prepare.js";
-import type { Program } from "../engine/program.js";
-import { planSeats } from "../engine/seats.js";
+import { type PrecisionCheck, prepareEngine } from "../engine/device/precision.js";
+import { planWorkers } from "../engine/device/resources.js";
+import type { Program } from "../engine/programs/program.js";
+import { type Engine, loadEngine } from "../engine/runtime/engine.js";
+import type { Control } from "../options.js";
 import type { EngineSetup } from "../record/engine.js";
 import type { Handler } from "./handler.js";
 
@@ -17,7 +17,7 @@ type Loaded<Opened extends OpenProgram<unknown>> = Opened & {
   engine: Engine;
 };
 
-/** A handler whose work runs one program on the engine. Checking, seating, loading and freeing are done for it. */
+/** A handler whose work runs one program on the engine. Checking, planning, loading and freeing are done for it. */
 export function defineEngineHandler<
   Setup extends { engine: EngineSetup },
   Opened extends OpenProgram<unknown>,
@@ -38,12 +38,12 @@ export function defineEngineHandler<
       const opened = await open(task, options);
       return prepareEngine(opened.program, check(opened), options);
     },
-    crew: async (setup) => planSeats((await open(setup, {})).program, setup.engine),
-    async load(setup, seat, control) {
+    planWorkers: async (setup) => planWorkers((await open(setup, {})).program, setup.engine),
+    async load(setup, slot, control) {
       const opened = await open(setup, control);
       const [encode, engine] = await Promise.all([
         opened.openEncoder(),
-        loadEngine(opened.program, setup.engine, seat, control),
+        loadEngine(opened.program, setup.engine, slot, control),
       ]);
       return { ...opened, encode, engine } as Loaded<Opened>;
     },

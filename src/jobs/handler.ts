@@ -1,8 +1,7 @@
 import type { z } from "zod";
-import type { Control } from "../control.js";
-import { LingrankError } from "../errors.js";
-import type { EngineSetup, Seat } from "../record/engine.js";
-import type { RunOptions } from "../run-options.js";
+import { type ErrorCode, LingrankError } from "../errors.js";
+import type { Control, RunOptions } from "../options.js";
+import type { EngineSetup, WorkerSlot } from "../record/engine.js";
 
 /** One kind of work. Its setup, work and results are plain data, because they cross threads and machines. */
 export interface Handler<Setup = unknown, Work = unknown, Result = unknown, Loaded = unknown> {
@@ -15,19 +14,13 @@ export interface Handler<Setup = unknown, Work = unknown, Result = unknown, Load
    * do the work. Callers reach it through `prepareSetup`.
    */
   prepare?(task: Omit<Setup, "engine">, options: RunOptions): Promise<EngineSetup>;
-  /** One thread is started per seat. Default: one seat with the whole machine. */
-  crew?(setup: Setup): Promise<Seat[]>;
+  /** One thread is started per slot. Default: one slot with the whole machine. */
+  planWorkers?(setup: Setup): Promise<WorkerSlot[]>;
   /** `control` lasts as long as the thread. */
-  load(setup: Setup, seat: Seat, control: Control): Promise<Loaded>;
+  load(setup: Setup, slot: WorkerSlot, control: Control): Promise<Loaded>;
   /** A thread is never stopped by force, so long work should look at `control.signal` between its steps. */
   run(loaded: Loaded, work: Work, control: Control): Promise<Result>;
   unload?(loaded: Loaded): unknown;
-}
-
-export function defineHandler<Setup, Work, Result, Loaded>(
-  handler: Handler<Setup, Work, Result, Loaded>,
-): Handler<Setup, Work, Result, Loaded> {
-  return handler;
 }
 
 /** By kind. Each is imported only when it is needed. */
@@ -46,4 +39,43 @@ export function validate<T>(schema: z.ZodType<T>, data: unknown, what: string): 
   if (parsed.success) return parsed.data;
   const { path, message } = parsed.error.issues[0]!;
   throw new LingrankError("queue", `Invalid ${what}: ${[path.join("."), message].filter(Boolean).join(": ")}.`);
+}
+
+/** An error as plain data, to cross to another thread or machine. */
+export interface Failure {
+  message: string;
+  /** Null for a bug. */
+  code: ErrorCode | null;
+  stack?: string;
+}
+
+export function toFailure(error: unknown): Failure {
+  if (error instanceof LingrankError) return { message: error.message, code: error.code };
+  if (error instanceof Error) return { message: error.message, code: null, stack: error.stack };
+  return { message: String(error), code: null };
+}
+
+export function fromFailure({ message, code, stack }: Failure): Error {
+  return code ? new LingrankError(code, message) : Object.assign(new Error(message), stack && { stack });
+}
+
+/** Where units of work run: this machine's threads, or a queue's workers. */
+export interface Backend {
+  /** How many units can run at once just now. */
+  concurrency(): number;
+  /** Resolves when `units` units of work could start without loading. */
+  ready(units: number): Promise<void>;
+  run(work: unknown): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** Settles as `promise` does, or rejects as soon as `signal` is aborted. */
+export function abortable<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return promise;
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    if (signal.aborted) abort();
+    else signal.addEventListener("abort", abort, { once: true });
+    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
 }

@@ -1,5 +1,5 @@
+import type { RunOptions } from "../options.js";
 import { type EngineSetup, engineSetupSchema, type ModelSource } from "../record/engine.js";
-import type { RunOptions } from "../run-options.js";
 import { contentHash } from "../store/content-hash.js";
 import { ScoreCache } from "../store/score-cache.js";
 import { VERSION } from "../version.js";

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { contentHash } from "../store/content-hash.js";
 import { ScoreCache } from "../store/score-cache.js";
 import type { Runner } from "./runner.js";
-import { taperedBytes } from "./taper.js";
+import { nextChunkBytes } from "./split.js";
 
 /** Large values are computed a few at a time, so reading by units bounds the memory that a read takes. */
 const UNITS_PER_READ = 8;
@@ -63,10 +63,10 @@ export async function runCached<Item, Work, Result, Value>(
     for (const [position, index] of indexes.entries()) await task.onValue(values[position]!, index, false);
   }
 
-  function* taperedChunks(indexes: number[], bytesLeft: number, seats: number): Generator<number[]> {
+  function* taperedChunks(indexes: number[], bytesLeft: number, concurrency: number): Generator<number[]> {
     for (let next = 0; next < indexes.length; ) {
       const chunk: number[] = [];
-      const floor = bytesLeft - taperedBytes(bytesLeft, seats);
+      const floor = bytesLeft - nextChunkBytes(bytesLeft, concurrency);
       while (next < indexes.length && chunk.length < batchSize && bytesLeft > floor) {
         chunk.push(indexes[next]!);
         bytesLeft -= weigh([indexes[next++]!]);
@@ -83,7 +83,7 @@ export async function runCached<Item, Work, Result, Value>(
     const loadSeconds = (performance.now() - started) / 1000;
 
     const total = weigh(missing);
-    const units = task.tapers ? taperedChunks(missing, total, await runner.seats()) : chunks(missing, batchSize);
+    const units = task.tapers ? taperedChunks(missing, total, await runner.concurrency()) : chunks(missing, batchSize);
     let done = 0;
     const report = () =>
       progress && options.onProgress?.({ type: "progress", phase: "score", label: progress.label, done, total });

@@ -1,13 +1,12 @@
-import type { RunOptions } from "../run-options.js";
+import type { RunOptions } from "../options.js";
 import { contentHash } from "../store/content-hash.js";
 import { VERSION } from "../version.js";
-import type { Backend } from "./backend.js";
-import { type Handler, WORKER_ENTRY } from "./handler.js";
+import { type Backend, type Handler, WORKER_ENTRY } from "./handler.js";
 import { parseQueueAddress } from "./queue/address.js";
-import { openThreadPool } from "./thread-pool.js";
+import { openThreadPool } from "./threads/pool.js";
 
-/** Units under way per seat: one running and one at hand, so that no worker waits for the next. */
-const UNITS_PER_SEAT = 2;
+/** Units under way per worker: one running and one at hand, so that no worker waits for the next. */
+const UNITS_PER_WORKER = 2;
 /** Workers may join a queue while no unit finishes. */
 const RECOUNT_MS = 500;
 
@@ -44,8 +43,8 @@ export class Runner<Work, Result> {
   }
 
   /** How many units can run at once. */
-  async seats(): Promise<number> {
-    return (await this.#start()).seats();
+  async concurrency(): Promise<number> {
+    return (await this.#start()).concurrency();
   }
 
   async run(work: Work): Promise<Result> {
@@ -53,7 +52,7 @@ export class Runner<Work, Result> {
   }
 
   /**
-   * Calls `action`, which is expected to `run` something, for just enough items at once to keep every seat busy, so
+   * Calls `action`, which is expected to `run` something, for just enough items at once to keep every worker busy, so
    * that memory does not grow with their number. After a failure it starts no more, and lets those under way finish.
    */
   async each<Item>(items: Iterable<Item> | AsyncIterable<Item>, action: (item: Item) => Promise<void>): Promise<void> {
@@ -74,7 +73,7 @@ export class Runner<Work, Result> {
     };
     try {
       for await (const item of items) {
-        while (active >= UNITS_PER_SEAT * (this.#backend?.seats() || 1)) await change();
+        while (active >= UNITS_PER_WORKER * (this.#backend?.concurrency() || 1)) await change();
         if (failures.length > 0) break;
         this.options.signal?.throwIfAborted();
         void track(item);

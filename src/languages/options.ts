@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LingrankError } from "../errors.js";
+import { checkLimits, type RunOptions } from "../options.js";
 import { RANKING_SCORES, type RankingScore } from "../record/languages.js";
-import type { RunOptions } from "../run-options.js";
 
 export interface LanguageOptions extends RunOptions {
   /** `udhr` (the default), `opus100`, `flores`, or a file or folder. */
@@ -42,7 +42,7 @@ const limits = z.object({
   unlisted: z.number().optional(),
 });
 
-export function checkOptions(options: LanguageOptions): void {
+export function checkLanguageOptions(options: LanguageOptions): void {
   checkLimits(limits, options);
   if (options.against === undefined && (options.againstColumn ?? options.unlisted) !== undefined) {
     refuse("--against-column and --unlisted describe the file of --against, which is missing.");
@@ -51,11 +51,6 @@ export function checkOptions(options: LanguageOptions): void {
   if (options.monolingual && (options.within ?? options.baseline) !== undefined) {
     refuse("--monolingual text has no baseline and no intervals, so --baseline and --within do not apply.");
   }
-}
-
-export function checkLimits(schema: z.ZodType, options: object): void {
-  const issue = schema.safeParse(options).error?.issues[0];
-  if (issue) refuse(`Invalid ${String(issue.path[0])}: ${issue.message.replace(/^[^:]*: /, "")}.`);
 }
 
 function refuse(message: string): never {

@@ -1,32 +1,28 @@
-import { loadProducts } from "../engine/products.js";
+import { loadProducts } from "../engine/runtime/products.js";
+import { costAnnouncer, planOf } from "../jobs/cost.js";
 import { prepareSetup } from "../jobs/prepare-setup.js";
+import { counted } from "../present/format.js";
 import { RECORD_FORMAT } from "../record/common.js";
 import type { LanguagesRecord } from "../record/languages.js";
 import type { Plan } from "../record/plan.js";
-import { counted } from "../units.js";
+import { SEED } from "../stats/random.js";
 import { VERSION } from "../version.js";
-import { correlate } from "./against.js";
-import { costAnnouncer, planOf } from "./cost.js";
-import { readFigures } from "./figures.js";
-import { DEFAULT_COMPONENTS, geometryLayerIndex } from "./geometry.js";
-import { SEED } from "./groups.js";
-import { languagesHandler } from "./handler.js";
-import { checkOptions, type LanguageOptions } from "./options.js";
-import { openProbe } from "./probe.js";
-import { rankResults, summarisePairClasses } from "./ranking.js";
-import { scoreSubjects } from "./schedule.js";
-import { Scorer } from "./scorer.js";
-import { readSubjects, textsOf } from "./subjects.js";
-import { summarise } from "./summarise.js";
-import { rankingWarnings } from "./warnings.js";
+import { correlate, readCovariates } from "./correlate.js";
+import { GroupScorer } from "./group-scorer.js";
+import { groupTexts, readLanguageInputs } from "./input.js";
+import { checkLanguageOptions, type LanguageOptions } from "./options.js";
+import { rankingWarnings, rankResults, summariseLanguage, summarisePairClasses } from "./results.js";
+import { scoreLanguages } from "./schedule.js";
+import { DEFAULT_COMPONENTS, geometryLayerIndex } from "./scores/geometry.js";
+import { languagesHandler, openProbedModel } from "./scores/handler.js";
 
 /** Ranks the languages of a model, which is a Hugging Face name or a folder. */
 export async function rankLanguages(name: string, options: LanguageOptions = {}): Promise<LanguagesRecord> {
   const started = performance.now();
-  const { probe, corpus, subjects, figures } = await readInputs(name, options);
+  const { probe, corpus, inputs, covariates } = await readInputs(name, options);
   const { model, layers } = probe;
-  const announcer = costAnnouncer(probe, textsOf, options, "--within 0.01 or --limit");
-  await announcer.beforeDownload(subjects.flatMap((subject) => subject.units));
+  const announcer = costAnnouncer(probe, groupTexts, options, "--within 0.01 or --limit");
+  await announcer.beforeDownload(inputs.flatMap((language) => language.units));
   const setup = await prepareSetup(languagesHandler, { model: model.source, layers }, options);
   const settings: LanguagesRecord["settings"] = {
     device: setup.engine.device,
@@ -40,10 +36,10 @@ export async function rankLanguages(name: string, options: LanguageOptions = {})
     components: options.components ?? DEFAULT_COMPONENTS,
   };
 
-  const scorer = new Scorer(setup, probe.shape, options);
+  const scorer = new GroupScorer(setup, probe.shape, options);
   let loaded = performance.now();
   try {
-    const outcomes = await scoreSubjects(scorer, subjects, settings, {
+    const scored = await scoreLanguages(scorer, inputs, settings, {
       ...options,
       async beforeScoring(missing) {
         await announcer.beforeScoring(missing);
@@ -52,7 +48,7 @@ export async function rankLanguages(name: string, options: LanguageOptions = {})
         loaded = performance.now();
       },
     });
-    const results = outcomes.map((outcome) => summarise(outcome, layers));
+    const results = scored.map((scored) => summariseLanguage(scored, layers));
     const languages = rankResults(results, settings.by, corpus.design === "paired");
     const run = {
       model: { ...model.source, family: model.family, blocks: model.blocks, width: model.width },
@@ -60,7 +56,7 @@ export async function rankLanguages(name: string, options: LanguageOptions = {})
       settings,
       languages,
       pairClasses: summarisePairClasses(languages),
-      against: figures && correlate(languages, figures, options.unlisted),
+      against: covariates && correlate(languages, covariates, options.unlisted),
     };
     const [loadSeconds, scoreSeconds] = [(loaded - started) / 1000, (performance.now() - loaded) / 1000];
     return {
@@ -78,19 +74,20 @@ export async function rankLanguages(name: string, options: LanguageOptions = {})
 
 /** What `rankLanguages` would download, hold in memory and take. Reads the corpus and the tokenizer, but no weights. */
 export async function planLanguages(name: string, options: LanguageOptions = {}): Promise<Plan> {
-  const { probe, subjects } = await readInputs(name, options);
-  const units = subjects.flatMap((subject) => subject.units);
+  const { probe, inputs } = await readInputs(name, options);
+  const units = inputs.flatMap((language) => language.units);
   const texts = units.reduce((sum, unit) => sum + unit.translation.filter(Boolean).length, 0);
-  const size = `${counted(subjects.length, "language")}, ${counted(texts, options.monolingual ? "text" : "pair")}`;
-  return planOf(probe, textsOf(units), size, options);
+  const size = `${counted(inputs.length, "language")}, ${counted(texts, options.monolingual ? "text" : "pair")}`;
+  return planOf(probe, groupTexts(units), size, options);
 }
 
 /** Everything that can be wrong with the input shows here, before any weights are downloaded. */
 async function readInputs(name: string, options: LanguageOptions) {
-  checkOptions(options);
-  const figures = options.against === undefined ? null : await readFigures(options.against, options.againstColumn);
-  const probe = await openProbe(name, options.layers, options);
-  return { figures, probe, ...(await readSubjects(options)) };
+  checkLanguageOptions(options);
+  const covariates =
+    options.against === undefined ? null : await readCovariates(options.against, options.againstColumn);
+  const probe = await openProbedModel(name, options.layers, options);
+  return { covariates, probe, ...(await readLanguageInputs(options)) };
 }
 
 function signatureOf({

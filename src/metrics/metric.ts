@@ -1,5 +1,5 @@
+import type { RunOptions } from "../options.js";
 import type { Timing } from "../record/common.js";
-import type { RunOptions } from "../run-options.js";
 
 export interface TextPair {
   source: string;

@@ -1,11 +1,11 @@
-import { planEngine } from "../engine/plan.js";
-import type { Program } from "../engine/program.js";
+import { planEngine } from "../engine/device/estimate.js";
+import type { Program } from "../engine/programs/program.js";
 import type { Handler } from "../jobs/handler.js";
 import { prepareSetup } from "../jobs/prepare-setup.js";
 import { type CachedWork, runCached } from "../jobs/run-cached.js";
 import { openRunner } from "../jobs/runner.js";
+import type { RunOptions } from "../options.js";
 import type { EngineSetup, ModelSource } from "../record/engine.js";
-import type { RunOptions } from "../run-options.js";
 import type { MetricPlan } from "./metric.js";
 
 /** For estimates only: multilingual vocabularies come close to this in every script. */

@@ -18,7 +18,7 @@ export interface MetricSpec {
 const EMBEDDING = {
   kind: "embedding",
   higherIsBetter: true,
-  load: async (id: string, model: string) => (await import("./embedding.js")).embeddingMetric(id, model),
+  load: async (id: string, model: string) => (await import("./embedding/metric.js")).embeddingMetric(id, model),
 } as const;
 
 const BUILT_IN: readonly MetricSpec[] = [
@@ -46,7 +46,7 @@ const BUILT_IN: readonly MetricSpec[] = [
     kind: "embedding",
     higherIsBetter: true,
     remote: true,
-    load: async (id, model) => (await import("./cohere.js")).cohereMetric(id, model),
+    load: async (id, model) => (await import("./cohere/metric.js")).cohereMetric(id, model),
   },
 ];
 

@@ -44,3 +44,8 @@ export const accuracyRecordSchema = recordSchema("accuracy").extend({
   languages: z.array(accuracyResultSchema),
 });
 export type AccuracyRecord = z.infer<typeof accuracyRecordSchema>;
+
+/** 1 for each right answer, 0 for a wrong one, and null for none. */
+export function gradesOf({ perQuestion: { answers, picked } }: AccuracyResult): (number | null)[] {
+  return Array.from(picked, (letter, index) => (letter === NOT_ANSWERED ? null : Number(letter === answers[index])));
+}

@@ -2,12 +2,9 @@ import { z } from "zod";
 
 export const RECORD_FORMAT = 1;
 
-/** The ends are null where there are too few observations for an interval. */
 export const estimateSchema = z.object({ value: z.number(), low: z.number().nullable(), high: z.number().nullable() });
-export type Estimate = z.infer<typeof estimateSchema>;
 
 export const rankSchema = z.object({ best: z.int(), worst: z.int() });
-export type Rank = z.infer<typeof rankSchema>;
 
 export const timingSchema = z.object({ loadSeconds: z.number(), scoreSeconds: z.number(), tokens: z.int() });
 export type Timing = z.infer<typeof timingSchema>;

@@ -19,7 +19,7 @@ export const engineSetupSchema = z.object({
 export type EngineSetup = z.infer<typeof engineSetupSchema>;
 
 /** One worker thread's share of the machine. */
-export interface Seat {
+export interface WorkerSlot {
   threads: number;
   /** The index of its GPU, where the device is one. */
   gpu: number;

@@ -13,7 +13,6 @@ const measure = z.number().nullable();
 
 /** The five numbers of a box plot. The whiskers are the 5th and 95th percentiles. */
 const boxSchema = z.object({ p5: z.number(), p25: z.number(), p50: z.number(), p75: z.number(), p95: z.number() });
-export type Box = z.infer<typeof boxSchema>;
 
 /** Principal components of one language's own sentence vectors, which have unit length. */
 const geometrySchema = z.object({

@@ -84,7 +84,7 @@ export type Disagreement = z.infer<typeof disagreementSchema>;
 
 /** How well an order of the solutions matches people's. */
 const matchSchema = z.object({ spearman: z.number().nullable(), pairwiseAccuracy: z.number().nullable() });
-export type Match = z.infer<typeof matchSchema>;
+export type OrderMatch = z.infer<typeof matchSchema>;
 
 const humanCheckSchema = z.object({
   /** How many solutions and segments were rated. */

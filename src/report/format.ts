@@ -1,4 +1,5 @@
-import type { Estimate, Rank } from "../record/common.js";
+import type { Estimate } from "../stats/intervals.js";
+import type { Rank } from "../stats/significance.js";
 
 const NOT_MEASURED = "–";
 

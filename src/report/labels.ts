@@ -33,4 +33,4 @@ function usualSource(names: readonly string[]): string {
 const scripts = new Intl.DisplayNames("en", { type: "script" });
 
 /** "Cyrillic" for "Cyrl". */
-export const scriptName = (code: string | null) => (code && /^[a-z]{4}$/i.test(code) ? scripts.of(code)! : code);
+export const scriptLabel = (code: string | null) => (code && /^[a-z]{4}$/i.test(code) ? scripts.of(code)! : code);

@@ -1,5 +1,5 @@
-import { formatCsv } from "../formats/csv-writer.js";
-import { REVIEW_RATING } from "../formats/translations/human.js";
+import { formatCsv } from "../formats/table/csv-writer.js";
+import { REVIEW_RATING } from "../formats/translations/ratings.js";
 import type { TranslationsRecord } from "../record/translations.js";
 import { checksum, isUntouched, type Ledger } from "./ownership.js";
 

@@ -1,6 +1,7 @@
-import { type CsvValue, formatCsv } from "../formats/csv-writer.js";
-import type { Estimate, Rank } from "../record/common.js";
+import { type CsvValue, formatCsv } from "../formats/table/csv-writer.js";
 import type { RecordOf, RunKind, RunRecord } from "../record/run.js";
+import type { Estimate } from "../stats/intervals.js";
+import type { Rank } from "../stats/significance.js";
 
 /** The keys of a table's first row are its columns. */
 type Row = Record<string, CsvValue>;

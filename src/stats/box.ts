@@ -1,4 +1,4 @@
-import type { Box } from "../record/languages.js";
+export type Box = Record<"p5" | "p25" | "p50" | "p75" | "p95", number>;
 
 /** Percentiles of one or more values, interpolated as NumPy does by default. */
 export function boxOf(values: ArrayLike<number>): Box {

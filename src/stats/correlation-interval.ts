@@ -1,6 +1,5 @@
-import type { Estimate } from "../record/common.js";
 import { pearson, spearman } from "./correlation.js";
-import { NEARLY_NORMAL } from "./intervals.js";
+import { type Estimate, NEARLY_NORMAL } from "./intervals.js";
 import { tCritical } from "./student.js";
 
 /** With Fisher's interval. Null for a constant side or under three points. */

@@ -7,7 +7,7 @@ export interface Gram {
 }
 
 /** The products among `rows` alone. */
-export function pick({ size, values }: Gram, rows: readonly number[]): Gram {
+export function subGram({ size, values }: Gram, rows: readonly number[]): Gram {
   if (rows.length === size) return { size, values };
   const picked = new Float64Array(rows.length ** 2);
   let at = 0;

@@ -1,6 +1,8 @@
-import type { Estimate } from "../record/common.js";
 import { mean, variance } from "./descriptive.js";
 import { tCritical } from "./student.js";
+
+/** The ends are null where there are too few observations for an interval. */
+export type Estimate = { value: number; low: number | null; high: number | null };
 
 /** A t interval around `value`, for a standard error from anywhere (a jackknife, say). */
 export function errorInterval(value: number, standardError: number, degrees: number, level: number): Estimate {

@@ -1,6 +1,9 @@
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 
+/** Of every sample and order that a result depends on. */
+export const SEED = 1;
+
 /** A shuffled copy. The order depends on the seed and the number of items alone. */
 export function shuffled<Item>(items: Iterable<Item>, seed: number): Item[] {
   const generator = mersenne(seed);

@@ -1,4 +1,3 @@
-import type { Rank } from "../record/common.js";
 import { mean, variance } from "./descriptive.js";
 import { tTwoSided } from "./student.js";
 
@@ -7,6 +6,9 @@ export interface Comparison {
   difference: number;
   p: number;
 }
+
+/** The places that the evidence allows. */
+export type Rank = { best: number; worst: number };
 
 const SIGNIFICANCE_LEVEL = 0.05;
 

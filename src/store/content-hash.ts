@@ -1,4 +1,5 @@
-import { createHash, hash } from "node:crypto";
+import { createHash, type Hash, hash } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { encodeData } from "./codec.js";
 
 /** 32 hex digits that identify plain data, whatever the order of its keys. */
@@ -10,4 +11,12 @@ export function contentHash(data: unknown): string {
 export function textsHash(texts: readonly string[]): string {
   const lengths = `${texts.map(({ length }) => length)};`;
   return createHash("sha256").update(lengths).update(texts.join(""), "utf16le").digest("hex").slice(0, 32);
+}
+
+export async function addFileToHash(hash: Hash, path: string, signal?: AbortSignal): Promise<Hash> {
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) {
+    signal?.throwIfAborted();
+    hash.update(chunk);
+  }
+  return hash;
 }

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { stat, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
+import type Database from "libsql";
 import { LingrankError } from "../errors.js";
-import { formatBytes } from "../units.js";
+import { formatBytes } from "../present/format.js";
 
 const MAKE_ROOM =
   "Free some space (`lingrank cache` shows what is stored) or move the caches with LINGRANK_CACHE and HF_HOME, " +
@@ -46,4 +47,15 @@ export function fileSize(path: string): Promise<number | null> {
     (stats) => stats.size,
     () => null,
   );
+}
+
+/** Opens or creates a database that never blocks the thread on a lock: a busy one throws SQLITE_BUSY. */
+export async function openDatabase(path: string): Promise<Database.Database> {
+  const { default: Sqlite } = await import("libsql");
+  try {
+    return new Sqlite(path, { timeout: 0 });
+  } catch (error) {
+    // libsql gives this failure no code.
+    throw Object.assign(new Error(`Cannot open ${path}`, { cause: error }), { code: "SQLITE_CANTOPEN" });
+  }
 }

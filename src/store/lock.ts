@@ -2,8 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Database from "libsql";
-import { errorCode, explainDiskError } from "./disk.js";
-import { openDatabase } from "./sqlite.js";
+import { errorCode, explainDiskError, openDatabase } from "./disk.js";
 
 const POLL_MS = 100;
 

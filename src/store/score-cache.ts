@@ -3,11 +3,10 @@ import { join } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import type Database from "libsql";
-import type { Control } from "../control.js";
+import type { Control } from "../options.js";
 import { decodeData, encodeData } from "./codec.js";
-import { errorCode, explainDiskError } from "./disk.js";
+import { errorCode, explainDiskError, openDatabase } from "./disk.js";
 import { modelFolder } from "./folders.js";
-import { openDatabase } from "./sqlite.js";
 
 /** Part of the file's name, so that versions of lingrank with different formats can share a cache. */
 const CACHE_FORMAT = 1;
@@ -22,12 +21,12 @@ const SELECT = `
   FROM json_each(?) AS wanted JOIN scores ON scores.id = wanted.value`;
 const INSERT = "INSERT OR REPLACE INTO scores VALUES (?, ?, ?)";
 
-type Entry = readonly [key: string, value: unknown];
+type CacheEntry = readonly [key: string, value: unknown];
 
 /** Plain data by content hash, filed under a model's name. Any number of processes may share it. */
 export class ScoreCache {
   #database: Promise<Database.Database> | undefined;
-  #nextWrite: { entries: Entry[]; done: Promise<void> } | undefined;
+  #nextWrite: { entries: CacheEntry[]; done: Promise<void> } | undefined;
   /** With `cache: false`, the only keys that are read back. */
   readonly #written: Set<string> | undefined;
 
@@ -53,7 +52,7 @@ export class ScoreCache {
   }
 
   /** Stores all of `entries` or none. Calls made at about the same time share one flush to the disk. */
-  putMany(entries: Iterable<Entry>): Promise<void> {
+  putMany(entries: Iterable<CacheEntry>): Promise<void> {
     this.#nextWrite ??= { entries: [], done: nextTurn().then(() => this.#write()) };
     for (const entry of entries) this.#nextWrite.entries.push(entry);
     return this.#nextWrite.done;

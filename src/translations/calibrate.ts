@@ -6,11 +6,10 @@ import { LingrankError } from "../errors.js";
 import type { Plan } from "../record/plan.js";
 import type { UsedMetric } from "../record/score.js";
 import type { ThresholdsRecord } from "../record/thresholds.js";
-import { measureAgreement } from "./agreement.js";
-import { choosePairs, type PairOptions } from "./choose-pairs.js";
-import type { Field } from "./field.js";
-import { FEWEST_SEGMENTS, pairScores } from "./gate.js";
-import type { MetricPair } from "./pairs.js";
+import { measureAgreement } from "./gate/agreement.js";
+import { choosePairs, type MetricPair, type PairOptions } from "./gate/pairs.js";
+import { FEWEST_SEGMENTS, pairScores } from "./gate/verdict.js";
+import type { SolutionGrid } from "./input/grid.js";
 
 const REFERENCE_LANGUAGES = "de fr es it pt nl ru pl cs sv tr ar zh ja ko hi".split(" ");
 const MARGIN = 0.05;
@@ -21,14 +20,14 @@ export interface CalibrateOptions extends PairOptions {
 }
 
 /** Per reference language as the user names it, the input's languages that translate into it. */
-type References = ReadonlyMap<string, readonly Field[]>;
+type References = ReadonlyMap<string, readonly SolutionGrid[]>;
 
 async function prepare(input: string, options: CalibrateOptions) {
-  const { workload, pairs, computes } = await choosePairs(input, { ...options, languages: undefined }, new Map());
-  const { fields } = workload.input;
+  const { scored, pairs, computes } = await choosePairs(input, { ...options, languages: undefined }, new Map());
+  const { grids } = scored.input;
   const asked = options.languages ?? REFERENCE_LANGUAGES;
-  const wanted = selectsAll(asked) ? fields.map(({ id }) => id) : asked;
-  const references: References = new Map(wanted.map((query) => [query, fields.filter(({ id }) => isInto(query, id))]));
+  const wanted = selectsAll(asked) ? grids.map(({ id }) => id) : asked;
+  const references: References = new Map(wanted.map((query) => [query, grids.filter(({ id }) => isInto(query, id))]));
   const chosen = [...new Set([...references.values()].flat())];
   if (chosen.length === 0) {
     throw new LingrankError(
@@ -36,7 +35,7 @@ async function prepare(input: string, options: CalibrateOptions) {
       `${input} has none of the reference languages (${wanted.join(", ")}). Name yours with --languages.`,
     );
   }
-  return { workload, pairs, references, chosen, specs: computes ? pairs.flatMap(({ metrics }) => metrics) : [] };
+  return { scored, pairs, references, chosen, specs: computes ? pairs.flatMap(({ metrics }) => metrics) : [] };
 }
 
 /** `cs` finds `cs-uk` for want of a better match, but that pair says nothing about translations into Czech. */
@@ -51,9 +50,9 @@ function isSameLanguage(a: string, b: string): boolean {
 
 /** Derives each pair's minimum agreement: the weakest reference language's, less a margin. */
 export async function calibrate(input: string, options: CalibrateOptions = {}): Promise<ThresholdsRecord> {
-  const { workload, pairs, references, chosen, specs } = await prepare(input, options);
-  await workload.complete(specs, chosen);
-  const metrics = workload.used(pairs.flatMap((pair) => pair.metrics));
+  const { scored, pairs, references, chosen, specs } = await prepare(input, options);
+  await scored.complete(specs, chosen);
+  const metrics = scored.used(pairs.flatMap((pair) => pair.metrics));
   const derived = pairs.map((pair) => [pair.name, deriveMinimum(pair, references, metrics)] as const);
   const warnings = derived.flatMap(([name, { missing }]) =>
     missing.length > 0
@@ -61,9 +60,9 @@ export async function calibrate(input: string, options: CalibrateOptions = {}): 
       : [],
   );
   return {
-    ...workload.header(metrics, [`references:${[...references.keys()].join(",")}`], warnings),
+    ...scored.header(metrics, [`references:${[...references.keys()].join(",")}`], warnings),
     kind: "thresholds",
-    corpus: { name: basename(input), hash: workload.input.hash },
+    corpus: { name: basename(input), hash: scored.input.hash },
     margin: MARGIN,
     pairs: Object.fromEntries(derived),
   };
@@ -71,8 +70,8 @@ export async function calibrate(input: string, options: CalibrateOptions = {}): 
 
 /** What `calibrate` would download, compute and send. */
 export async function planCalibration(input: string, options: CalibrateOptions = {}): Promise<Plan> {
-  const { workload, chosen, specs } = await prepare(input, options);
-  return workload.plan(specs, chosen);
+  const { scored, chosen, specs } = await prepare(input, options);
+  return scored.plan(specs, chosen);
 }
 
 function deriveMinimum(
@@ -81,11 +80,11 @@ function deriveMinimum(
   used: readonly UsedMetric[],
 ): ThresholdsRecord["pairs"][string] {
   const languages = [...new Set([...references.values()].flat())]
-    .flatMap((field) => {
-      const scores = pairScores(field, pair);
-      const { estimate, segments } = scores ? measureAgreement(field, scores) : { estimate: null, segments: [] };
+    .flatMap((grid) => {
+      const scores = pairScores(grid, pair);
+      const { estimate, segments } = scores ? measureAgreement(grid, scores) : { estimate: null, segments: [] };
       if (estimate === null || segments.length < FEWEST_SEGMENTS) return [];
-      return { id: field.id, name: describeLanguage(field.id).name, agreement: estimate, segments: segments.length };
+      return { id: grid.id, name: describeLanguage(grid.id).name, agreement: estimate, segments: segments.length };
     })
     .sort((a, b) => a.agreement.value - b.agreement.value);
   if (languages.length === 0) {
@@ -94,9 +93,9 @@ function deriveMinimum(
       `No reference language has ${FEWEST_SEGMENTS} segments with three or more different translations scored by the ${pair.name} pair.`,
     );
   }
-  const isMeasured = (field: Field) => languages.some(({ id }) => id === field.id);
-  const missing = [...references].flatMap(([query, fields]) =>
-    fields.some(isMeasured) ? [] : describeLanguage(query).name,
+  const isMeasured = (grid: SolutionGrid) => languages.some(({ id }) => id === grid.id);
+  const missing = [...references].flatMap(([query, grids]) =>
+    grids.some(isMeasured) ? [] : describeLanguage(query).name,
   );
   const named = (side: 0 | 1) => ({
     id: pair.metrics[side].id,

@@ -7,18 +7,15 @@ import type { ThresholdsRecord } from "../record/thresholds.js";
 import type { TranslationsRecord } from "../record/translations.js";
 import { type GatedLanguage, OUTCOMES, RESOURCE_LEVELS, type ResourceLevel } from "../record/translations-language.js";
 import { contentHash } from "../store/content-hash.js";
-import { assessLanguage } from "./assess.js";
-import { caveats, tooSmall } from "./caveats.js";
-import { choosePairs, type PairOptions } from "./choose-pairs.js";
-import { clearance, notRun, outcomeOf } from "./gate.js";
-import type { Input } from "./input.js";
-import { judgeLanguages } from "./judge.js";
-import { overallOrder } from "./overall.js";
-import { describePair, type GatePair, readMinimums, withMinimum } from "./pairs.js";
-import { readPanels } from "./ratings.js";
-import { checkSolutionNames } from "./select.js";
-import { summarise } from "./summary.js";
-import { lacking } from "./workload.js";
+import { choosePairs, describePair, type GatePair, type PairOptions, readMinimums, withMinimum } from "./gate/pairs.js";
+import { clearance, gateLanguages, notRun, outcomeOf } from "./gate/verdict.js";
+import { readRatingMatrices } from "./human/ratings.js";
+import { checkSolutionNames, type TranslationInput } from "./input/read.js";
+import { lacking } from "./input/scored-input.js";
+import { overallOrder } from "./ranking/overall.js";
+import { languageResult } from "./result/language.js";
+import { summariseGate } from "./result/summary.js";
+import { tooSmall, translationWarnings } from "./result/warnings.js";
 
 export interface TranslationsOptions extends PairOptions {
   /** What `calibrate` returned, or a file or folder of it. Its minimums replace the built-in ones of the same pairs. */
@@ -40,69 +37,69 @@ const STANDARD_PAIRS = ["quality", "similarity"];
 async function prepare(input: string, options: TranslationsOptions) {
   const calibrated = await readMinimums(options.thresholds);
   const rankWith = options.rankWith === undefined ? undefined : describeMetric(options.rankWith, options.models);
-  const { workload, computes, ...chosen } = await choosePairs(input, options, calibrated, rankWith && [rankWith.id]);
-  const { fields } = workload.input;
-  checkSolutionNames(fields, options.show);
-  if (rankWith && !workload.input.importedAs.has(rankWith.id)) await loadMetric(rankWith);
+  const { scored, computes, ...chosen } = await choosePairs(input, options, calibrated, rankWith && [rankWith.id]);
+  const { grids } = scored.input;
+  checkSolutionNames(grids, options.show);
+  if (rankWith && !scored.input.importedAs.has(rankWith.id)) await loadMetric(rankWith);
 
-  const isComputed = (id: string) => computes && lacking(fields, id).length > 0;
+  const isComputed = (id: string) => computes && lacking(grids, id).length > 0;
   const pairs = chosen.pairs.map((pair) => withMinimum(pair, calibrated, isComputed));
   const idle = STANDARD_PAIRS.filter((name) => !pairs.some((pair) => pair.name === name)).map((name) =>
     withMinimum(describePair(name, calibrated), calibrated, () => false),
   );
   const specs = computes ? pairs.flatMap(({ metrics }) => metrics) : [];
-  const resources = resourceOverrides(options.resources ?? {}, workload.input);
-  const panels = await readPanels(options.human ?? [], workload.input, options);
-  for (const message of computes ? tooSmall(fields) : []) options.onProgress?.({ type: "warning", message });
-  return { workload, pairs, idle, specs, rankers: rankWith ? [rankWith] : [], resources, panels };
+  const resources = resourceOverrides(options.resources ?? {}, scored.input);
+  const ratingMatrices = await readRatingMatrices(options.human ?? [], scored.input, options);
+  for (const message of computes ? tooSmall(grids) : []) options.onProgress?.({ type: "warning", message });
+  return { scored, pairs, idle, specs, rankers: rankWith ? [rankWith] : [], resources, ratingMatrices };
 }
 
 /** Ranks translation solutions in each language where a pair of independent metrics agrees well enough. */
 export async function rankTranslations(input: string, options: TranslationsOptions = {}): Promise<TranslationsRecord> {
-  const { workload, pairs, idle, specs, rankers, resources, panels } = await prepare(input, options);
-  const { fields } = workload.input;
+  const { scored, pairs, idle, specs, rankers, resources, ratingMatrices } = await prepare(input, options);
+  const { grids } = scored.input;
   const { show: shortlist } = options;
-  await workload.complete(specs);
-  const judged = await judgeLanguages(fields, pairs, workload.scorer, options);
-  await workload.complete(
+  await scored.complete(specs);
+  const gated = await gateLanguages(grids, pairs, scored.scorer, options);
+  await scored.complete(
     rankers,
-    fields.filter((field) => outcomeOf(judged.get(field)!) !== "neither"),
+    grids.filter((grid) => outcomeOf(gated.get(grid)!) !== "neither"),
   );
-  const metrics = workload.used([...pairs.flatMap((pair) => pair.metrics), ...rankers]);
+  const metrics = scored.used([...pairs.flatMap((pair) => pair.metrics), ...rankers]);
 
-  const assessed: ReturnType<typeof assessLanguage>[] = [];
-  for (const field of fields) {
+  const results: ReturnType<typeof languageResult>[] = [];
+  for (const grid of grids) {
     await nextTurn(undefined, { signal: options.signal });
-    const judgements = [...judged.get(field)!, ...idle.map(notRun)];
-    const [panel, resource] = [panels.get(field.id), resources.get(field.id)];
-    assessed.push(assessLanguage({ field, judgements, metrics, panel, resource, rankWith: rankers[0], shortlist }));
+    const gates = [...gated.get(grid)!, ...idle.map(notRun)];
+    const [ratingMatrix, resource] = [ratingMatrices.get(grid.id), resources.get(grid.id)];
+    results.push(languageResult({ grid, gates, metrics, ratingMatrix, resource, rankWith: rankers[0], shortlist }));
   }
-  const languages = assessed.map(({ language }) => language).sort(bestFirst);
+  const languages = results.map(({ language }) => language).sort(bestFirst);
   const settings = [
     ...pairs.map(({ name, threshold }) => `${name}>=${threshold.minimum}`),
     ...rankers.map(({ id }) => `rank-with:${id}`),
     ...(shortlist ? [`show:${shortlist.join(",")}`] : []),
-    ...(panels.size > 0
-      ? [`human:${contentHash([...panels.values()].map(({ columns }) => [...columns])).slice(0, 12)}`]
+    ...(ratingMatrices.size > 0
+      ? [`human:${contentHash([...ratingMatrices.values()].map(({ columns }) => [...columns])).slice(0, 12)}`]
       : []),
   ];
   return {
-    ...workload.header(metrics, settings, caveats(fields, languages, pairs, metrics, shortlist)),
+    ...scored.header(metrics, settings, translationWarnings(grids, languages, pairs, metrics, shortlist)),
     kind: "translations",
     input,
     metrics,
     pairs: Object.fromEntries([...pairs, ...idle].map((pair) => [pair.name, describeGate(pair, languages)])),
     shortlist: shortlist ? [...shortlist] : null,
     languages,
-    overall: overallOrder(assessed.flatMap(({ qualified }) => qualified ?? [])),
-    summary: summarise(languages),
+    overall: overallOrder(results.flatMap(({ qualified }) => qualified ?? [])),
+    summary: summariseGate(languages),
   };
 }
 
 /** What `rankTranslations` would download, compute and send, at most. */
 export async function planTranslations(input: string, options: TranslationsOptions = {}): Promise<Plan> {
-  const { workload, specs, rankers } = await prepare(input, options);
-  return workload.plan([...specs, ...rankers]);
+  const { scored, specs, rankers } = await prepare(input, options);
+  return scored.plan([...specs, ...rankers]);
 }
 
 function describeGate(
@@ -126,9 +123,9 @@ function bestFirst(a: GatedLanguage, b: GatedLanguage): number {
 
 function resourceOverrides(
   levels: Readonly<Record<string, ResourceLevel>>,
-  { fields, name }: Input,
+  { grids, name }: TranslationInput,
 ): Map<string, ResourceLevel> {
-  const ids = fields.map(({ id }) => id);
+  const ids = grids.map(({ id }) => id);
   return new Map(
     Object.entries(levels).flatMap(([query, level]) => {
       if (RESOURCE_LEVELS.includes(level)) return requireLanguages(query, ids, name).map((id) => [id, level] as const);

@@ -2,9 +2,9 @@ import { LingrankError } from "../errors.js";
 import { BUILT_IN_METRICS, describeMetric } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
 import type { ScoredRow, ScoreRecord } from "../record/score.js";
-import type { Field } from "./field.js";
-import type { InputOptions } from "./input.js";
-import { openWorkload } from "./workload.js";
+import type { SolutionGrid } from "./input/grid.js";
+import type { InputOptions } from "./input/read.js";
+import { openScoredInput } from "./input/scored-input.js";
 
 export interface ScoreOptions extends InputOptions {
   /** Metric ids or sentence-transformers models. Default: `comet-kiwi` and `metricx`. */
@@ -14,40 +14,40 @@ export interface ScoreOptions extends InputOptions {
 async function prepare(input: string, options: ScoreOptions) {
   const ids = options.metrics ?? ["comet-kiwi", "metricx"];
   const specs = ids.map((id) => describeMetric(id, options.models));
-  const workload = await openWorkload(input, [...new Set([...BUILT_IN_METRICS, ...ids])], options);
-  const { fields, importedAs, warnings } = workload.input;
-  const bare = fields.find(({ translations }) => translations === null);
+  const scored = await openScoredInput(input, [...new Set([...BUILT_IN_METRICS, ...ids])], options);
+  const { grids, importedAs, warnings } = scored.input;
+  const bare = grids.find(({ translations }) => translations === null);
   if (bare)
     throw new LingrankError("bad-input", `${input} has no source and translation texts to score for ${bare.id}.`);
   for (const id of ids) {
     if (importedAs.delete(id)) warnings.push(`The input's own ${id} scores are replaced.`);
-    for (const { scores } of fields) scores.delete(id);
+    for (const { scores } of grids) scores.delete(id);
   }
-  return { workload, specs };
+  return { scored, specs };
 }
 
 /** Scores every translation with the given metrics. Other scores that the input holds are passed on. */
 export async function scoreTranslations(input: string, options: ScoreOptions = {}): Promise<ScoreRecord> {
-  const { workload, specs } = await prepare(input, options);
-  await workload.complete(specs);
-  const { fields, importedAs } = workload.input;
-  const metrics = workload.used([...[...importedAs.keys()].map((id) => describeMetric(id, options.models)), ...specs]);
+  const { scored, specs } = await prepare(input, options);
+  await scored.complete(specs);
+  const { grids, importedAs } = scored.input;
+  const metrics = scored.used([...[...importedAs.keys()].map((id) => describeMetric(id, options.models)), ...specs]);
   const rows = inInputOrder(
-    fields,
+    grids,
     metrics.map(({ id }) => id),
   );
-  return { ...workload.header(metrics, [], []), kind: "score", input, metrics, rows };
+  return { ...scored.header(metrics, [], []), kind: "score", input, metrics, rows };
 }
 
 /** What `scoreTranslations` would download, compute and send. */
 export async function planScore(input: string, options: ScoreOptions = {}): Promise<Plan> {
-  const { workload, specs } = await prepare(input, options);
-  return workload.plan(specs);
+  const { scored, specs } = await prepare(input, options);
+  return scored.plan(specs);
 }
 
-function inInputOrder(fields: readonly Field[], metrics: readonly string[]): ScoredRow[] {
+function inInputOrder(grids: readonly SolutionGrid[], metrics: readonly string[]): ScoredRow[] {
   const placed: { place: number; row: ScoredRow }[] = [];
-  for (const { id: language, segments, solutions, rows, sources, translations, scores } of fields) {
+  for (const { id: language, segments, solutions, rows, sources, translations, scores } of grids) {
     rows.forEach((place, cell) => {
       if (place < 0) return;
       const segment = Math.floor(cell / solutions.length);

@@ -3,10 +3,10 @@ import { BUILT_IN_METRICS, describeMetric, importedModel, type MetricSpec } from
 import type { Plan } from "../record/plan.js";
 import type { MetricCheck, VerifyRecord } from "../record/verify.js";
 import { mean, variance } from "../stats/descriptive.js";
-import { measureAgreement } from "./agreement.js";
-import { type Field, hasScores } from "./field.js";
+import { measureAgreement } from "./gate/agreement.js";
+import { hasScores, type SolutionGrid } from "./input/grid.js";
+import { openScoredInput } from "./input/scored-input.js";
 import type { ScoreOptions } from "./score-translations.js";
-import { openWorkload } from "./workload.js";
 
 /** With a dozen solutions, that is some hundred translations a language. */
 const DEFAULT_LIMIT = 8;
@@ -14,21 +14,21 @@ const DEFAULT_LIMIT = 8;
 const ERROR_SHARE = 0.1;
 
 /** A metric, and the scores that the input brought for it in each language that has them. */
-interface Subject {
+interface PublishedScores {
   spec: MetricSpec;
   against: string;
-  published: Map<Field, Float64Array>;
+  published: Map<SolutionGrid, Float64Array>;
 }
 
 async function prepare(input: string, options: ScoreOptions) {
   const known = [...new Set([...BUILT_IN_METRICS, ...(options.metrics ?? [])])];
-  const workload = await openWorkload(input, known, { ...options, limit: options.limit ?? DEFAULT_LIMIT });
-  const { fields, importedAs, warnings } = workload.input;
+  const scored = await openScoredInput(input, known, { ...options, limit: options.limit ?? DEFAULT_LIMIT });
+  const { grids, importedAs, warnings } = scored.input;
 
-  const subjects = (options.metrics ?? [...importedAs.keys()]).flatMap((id): Subject[] => {
+  const comparisons = (options.metrics ?? [...importedAs.keys()]).flatMap((id): PublishedScores[] => {
     const spec = describeMetric(id, options.models);
     const against = importedAs.get(id);
-    const scored = fields.filter((field) => field.translations !== null && hasScores(field, id));
+    const scored = grids.filter((grid) => grid.translations !== null && hasScores(grid, id));
     if (against === undefined || scored.length === 0) return [];
     // A metric that the user named is compared whatever its scores are called. A paid one is never used unasked.
     const isSameModel = [spec, describeMetric(id)].some((known) => importedModel(known, against) === known.model);
@@ -36,49 +36,49 @@ async function prepare(input: string, options: ScoreOptions) {
       warnings.push(`${against} is left out. To compare it with ${spec.model}, add --metrics ${id}.`);
       return [];
     }
-    return [{ spec, against, published: new Map(scored.map((field) => [field, field.scores.get(id)!])) }];
+    return [{ spec, against, published: new Map(scored.map((grid) => [grid, grid.scores.get(id)!])) }];
   });
 
-  const absent = options.metrics?.find((id) => !subjects.some(({ spec }) => spec.id === id));
-  if (absent !== undefined || subjects.length === 0) {
+  const absent = options.metrics?.find((id) => !comparisons.some(({ spec }) => spec.id === id));
+  if (absent !== undefined || comparisons.length === 0) {
     const scores = absent ?? "one of lingrank's metrics";
     throw new LingrankError("bad-input", `${input} has no texts with scores of ${scores} to compare with.`);
   }
-  for (const { spec, published } of subjects) {
+  for (const { spec, published } of comparisons) {
     importedAs.delete(spec.id);
-    for (const field of published.keys()) field.scores.delete(spec.id);
+    for (const grid of published.keys()) grid.scores.delete(spec.id);
   }
-  return { workload, subjects };
+  return { scored, comparisons };
 }
 
 /** Scores a sample of translations that come with published scores, and compares the two. */
 export async function verifyMetrics(input: string, options: ScoreOptions = {}): Promise<VerifyRecord> {
-  const { workload, subjects } = await prepare(input, options);
-  for (const { spec, published } of subjects) await workload.complete([spec], [...published.keys()]);
-  const header = workload.header(workload.used(subjects.map(({ spec }) => spec)), [], []);
-  return { ...header, kind: "verify", input, checks: subjects.map(compare) };
+  const { scored, comparisons } = await prepare(input, options);
+  for (const { spec, published } of comparisons) await scored.complete([spec], [...published.keys()]);
+  const header = scored.header(scored.used(comparisons.map(({ spec }) => spec)), [], []);
+  return { ...header, kind: "verify", input, checks: comparisons.map(compare) };
 }
 
 /** What `verifyMetrics` would download and compute. */
 export async function planVerification(input: string, options: ScoreOptions = {}): Promise<Plan> {
-  const { workload, subjects } = await prepare(input, options);
-  const fields = new Set(subjects.flatMap(({ published }) => [...published.keys()]));
-  return workload.plan(
-    subjects.map(({ spec }) => spec),
-    [...fields],
+  const { scored, comparisons } = await prepare(input, options);
+  const grids = new Set(comparisons.flatMap(({ published }) => [...published.keys()]));
+  return scored.plan(
+    comparisons.map(({ spec }) => spec),
+    [...grids],
   );
 }
 
-function compare({ spec, against, published }: Subject): MetricCheck {
+function compare({ spec, against, published }: PublishedScores): MetricCheck {
   const [expected, errors, orders]: [number[], number[], number[]] = [[], [], []];
-  for (const [field, theirs] of published) {
-    const ours = field.scores.get(spec.id)!;
+  for (const [grid, theirs] of published) {
+    const ours = grid.scores.get(spec.id)!;
     theirs.forEach((score, cell) => {
       if (Number.isNaN(score + ours[cell]!)) return;
       expected.push(score);
       errors.push(Math.abs(ours[cell]! - score));
     });
-    orders.push(...measureAgreement(field, [ours, theirs]).segments.map(({ correlation }) => correlation));
+    orders.push(...measureAgreement(grid, [ours, theirs]).segments.map(({ correlation }) => correlation));
   }
   const meanError = mean(errors);
   const allowedError = ERROR_SHARE * Math.sqrt(variance(expected) || 0);

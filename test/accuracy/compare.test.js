@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { gradeAnswers, rankAccuracies } from "../../dist/accuracy/results.js";
 import { compareRuns } from "../../dist/index.js";
-import { markExam, rankAccuracies } from "../../dist/languages/accuracy/results.js";
 import { startNode } from "../support/child.js";
 import { assertClose } from "../support/close.js";
 import { madeUpRun } from "../support/made-up-runs.js";
@@ -15,7 +15,7 @@ const HUNDRED = Array.from({ length: 100 }, (_, index) => index);
 function accuracyRun(name, rightRanges, { asked = HUNDRED, textHash = "same" } = {}) {
   const questions = asked.map((n) => ({ id: `q${n}`, options: [..."wxyz"], answer: 0 }));
   const results = Object.entries(rightRanges).map(([id, [first, end]]) =>
-    markExam(
+    gradeAnswers(
       { id, examples: [], questions, textHash },
       asked.map((n) => ({ letter: n >= first && n < end ? 0 : 1, shots: 0, tokens: 1 })),
     ),

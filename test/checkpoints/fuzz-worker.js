@@ -1,11 +1,12 @@
 // Damages one valid file in many ways. Each result must be refused with a message, or stay inside the file.
+
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { workerData } from "node:worker_threads";
 import fc from "fast-check";
-import { readPyTorchCheckpoint } from "../../dist/formats/pytorch/checkpoint.js";
-import { readSafetensors } from "../../dist/formats/safetensors.js";
-import { ELEMENT_BYTES } from "../../dist/formats/stored-tensor.js";
+import { readPyTorchCheckpoint } from "../../dist/formats/weights/pytorch/checkpoint.js";
+import { readSafetensors } from "../../dist/formats/weights/safetensors.js";
+import { ELEMENT_BYTES } from "../../dist/formats/weights/stored-tensor.js";
 import { encodeWithSentencePiece } from "../support/sentencepiece.js";
 
 const { format, sample, path, runs } = workerData;

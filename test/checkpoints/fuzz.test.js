@@ -1,4 +1,5 @@
 // Set FUZZ_RUNS for a longer search.
+
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { join } from "node:path";

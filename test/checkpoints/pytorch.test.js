@@ -1,9 +1,10 @@
 // The files come from torch.save: test/oracles/pytorch_files.py.
+
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { readPyTorchCheckpoint } from "../../dist/formats/pytorch/checkpoint.js";
+import { readPyTorchCheckpoint } from "../../dist/formats/weights/pytorch/checkpoint.js";
 import { fixture } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 

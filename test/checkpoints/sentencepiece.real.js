@@ -1,4 +1,5 @@
 // Real vocabularies against the real sentencepiece library, on every sixth paragraph of all the UDHR's translations.
+
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
@@ -6,8 +7,8 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { openRepository } from "../../dist/hub/repository.js";
 import { PYTHON } from "../support/paths.js";
-import "../support/scratch.js";
 import { asFairseq, encodeWithSentencePiece } from "../support/sentencepiece.js";
+import "../support/scratch.js";
 
 const ORACLE = fileURLToPath(new URL("../oracles/sentencepiece_ids.py", import.meta.url));
 const PAGES = new URL("declaration/", import.meta.resolve("udhr"));

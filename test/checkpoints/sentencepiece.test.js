@@ -1,9 +1,10 @@
 // The models and the ids come from the real sentencepiece library: test/oracles/sentencepiece_ids.py.
+
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { loadTokenizer } from "../../dist/engine/tokenizer.js";
-import { readSentencePiece } from "../../dist/formats/sentencepiece/tokenizer.js";
+import { loadTokenizer } from "../../dist/engine/model/tokenizer.js";
+import { readSentencePiece } from "../../dist/formats/tokenizers/sentencepiece/tokenizer.js";
 import { openRepository } from "../../dist/hub/repository.js";
 import { fixture } from "../support/paths.js";
 import { refuses } from "../support/refuses.js";

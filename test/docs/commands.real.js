@@ -1,4 +1,5 @@
 // Runs the manual's commands as they are written, page by page, in bash. The hub and Cohere are loopback stand-ins.
+
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

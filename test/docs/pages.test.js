@@ -13,7 +13,7 @@ const commandsOf = (page) => snippetsOf(page).flatMap(({ command }) => command ?
 async function parse(line) {
   const [name, ...words] = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g).map((word) => word.replace(/["']/g, ""));
   const command = new Command(name).exitOverride().configureOutput({ writeErr() {}, writeOut() {} });
-  (await import(`../../dist/cli/${name}.js`)).define(command);
+  (await import(`../../dist/cli/commands/${name}.js`)).define(command);
   for (const each of [command, ...command.commands]) each.action(() => {});
   await command.parseAsync(
     words.filter((word, at) => word !== "--out" && words[at - 1] !== "--out"),

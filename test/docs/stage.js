@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { formatCsv } from "../../dist/formats/csv-writer.js";
+import { formatCsv } from "../../dist/formats/table/csv-writer.js";
 import { saveRun } from "../../dist/index.js";
 import { madeUpTexts } from "../support/made-up-corpus.js";
 import { mockHub } from "../support/mock-hub.js";

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { logitsProgram } from "../../dist/engine/logits.js";
-import { openModel } from "../../dist/engine/model.js";
-import { probeProgram } from "../../dist/engine/probe.js";
-import { runReference } from "../../dist/engine/reference.js";
-import { loadTokenizer } from "../../dist/engine/tokenizer.js";
+import { openModel } from "../../dist/engine/model/model.js";
+import { loadTokenizer } from "../../dist/engine/model/tokenizer.js";
+import { hiddenStatesProgram } from "../../dist/engine/programs/hidden-states.js";
+import { logitsProgram } from "../../dist/engine/programs/logits.js";
+import { runReference } from "../../dist/engine/runtime/reference.js";
 import { rankLanguages } from "../../dist/index.js";
 import { weightsFolder } from "../../dist/store/folders.js";
 import { corpusFolder, madeUpTexts } from "../support/made-up-corpus.js";
@@ -94,6 +94,6 @@ test("an adapter for another model is refused, not ignored", async () => {
     ["qwen3", /the adapter of layers.0.self_attn.q_proj.weight is for the shape \[64,64\]/],
   ]) {
     const model = await openModel(adapterFolder("patterns", { base_model_name_or_path: fixture(`models/${base}`) }));
-    await assert.rejects(runReference(probeProgram(model, [1]), [[0, 5]], {}), { code: "bad-input", message });
+    await assert.rejects(runReference(hiddenStatesProgram(model, [1]), [[0, 5]], {}), { code: "bad-input", message });
   }
 });

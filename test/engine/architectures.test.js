@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { runReference } from "../../dist/engine/reference.js";
-import { loadTokenizer } from "../../dist/engine/tokenizer.js";
-import { DEVICE, openTinyModel, runOnce, SEAT, TINY_MODELS, worstError } from "../support/tiny-models.js";
+import { loadTokenizer } from "../../dist/engine/model/tokenizer.js";
+import { runReference } from "../../dist/engine/runtime/reference.js";
+import { DEVICE, openTinyModel, runOnce, SLOT, TINY_MODELS, worstError } from "../support/tiny-models.js";
 
 /** Rounding to 8 bits costs a product about 1%, and a block has three in series. A mistake costs ten times that. */
 const limitsFor = (blocks) =>
@@ -44,7 +44,7 @@ for (const name of TINY_MODELS) {
 
     test("in stages, with the very same numbers", async () => {
       const target = { device: DEVICE, precision: Object.keys(limits).at(-1) };
-      const staged = await runOnce(program, target, ids, { ...SEAT, memoryBytes: 1 });
+      const staged = await runOnce(program, target, ids, { ...SLOT, memoryBytes: 1 });
       assert.deepEqual(staged, await runOnce(program, target, ids));
     });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { buildStages } from "../../dist/engine/stages.js";
+import { buildStages } from "../../dist/engine/runtime/stages.js";
 import { fixture } from "../support/paths.js";
 import { tinyPrograms } from "../support/tiny-programs.js";
 

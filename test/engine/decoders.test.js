@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
-import { logitsProgram } from "../../dist/engine/logits.js";
-import { runReference } from "../../dist/engine/reference.js";
+import { logitsProgram } from "../../dist/engine/programs/logits.js";
+import { runReference } from "../../dist/engine/runtime/reference.js";
 import { fixture } from "../support/paths.js";
 import { DEVICE, openTinyModel, reconfigured, runOnce, TINY_MODELS, worstError } from "../support/tiny-models.js";
 

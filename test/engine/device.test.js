@@ -3,9 +3,9 @@ import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { InferenceSession } from "onnxruntime-node";
-import { chooseDevice, cudaProviderPath, listGpus } from "../../dist/engine/gpu.js";
-import { prepareEngine } from "../../dist/engine/prepare.js";
-import { planSeats } from "../../dist/engine/seats.js";
+import { chooseDevice, cudaProviderPath, listGpus } from "../../dist/engine/device/gpu.js";
+import { prepareEngine } from "../../dist/engine/device/precision.js";
+import { planWorkers } from "../../dist/engine/device/resources.js";
 import { scratch } from "../support/scratch.js";
 import { openTinyModel, runOnce, worstError } from "../support/tiny-models.js";
 
@@ -50,9 +50,12 @@ describe("choosing a device", { skip: !canPretend }, () => {
       (await listGpus()).map(({ name }) => name),
       ["Second", "First"],
     );
-    const seats = await planSeats((await openTinyModel("llama")).program, { device: "cuda", precision: "float16" });
+    const concurrency = await planWorkers((await openTinyModel("llama")).program, {
+      device: "cuda",
+      precision: "float16",
+    });
     assert.deepEqual(
-      seats.map(({ gpu }) => gpu),
+      concurrency.map(({ gpu }) => gpu),
       [0, 1],
     );
   });

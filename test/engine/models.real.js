@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { runReference } from "../../dist/engine/reference.js";
-import { loadTokenizer } from "../../dist/engine/tokenizer.js";
+import { loadTokenizer } from "../../dist/engine/model/tokenizer.js";
+import { runReference } from "../../dist/engine/runtime/reference.js";
 import { openRepository } from "../../dist/hub/repository.js";
 import { rankLanguages } from "../../dist/index.js";
 import { assertClose } from "../support/close.js";

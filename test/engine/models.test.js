@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { openModel } from "../../dist/engine/model.js";
-import { probeProgram } from "../../dist/engine/probe.js";
-import { narrow } from "../../dist/formats/floats.js";
-import { readSafetensors } from "../../dist/formats/safetensors.js";
-import { readValues } from "../../dist/formats/tensor-values.js";
+import { openModel } from "../../dist/engine/model/model.js";
+import { hiddenStatesProgram } from "../../dist/engine/programs/hidden-states.js";
+import { toHalf } from "../../dist/formats/weights/floats.js";
+import { readSafetensors } from "../../dist/formats/weights/safetensors.js";
+import { readValues } from "../../dist/formats/weights/stored-tensor.js";
 import { rankLanguages } from "../../dist/index.js";
 import { assertClose } from "../support/close.js";
 import { corpusFolder, madeUpTexts } from "../support/made-up-corpus.js";
@@ -65,7 +65,7 @@ test("only the shards that hold the probed blocks are fetched", async (t) => {
   const needed = shards(/embed_tokens|layers\.0\./);
   assert.ok(needed.size < shards(/./).size);
 
-  await runOnce(probeProgram(await openModel("tiny/model"), [1]), FLOAT32, [[0, 5]]);
+  await runOnce(hiddenStatesProgram(await openModel("tiny/model"), [1]), FLOAT32, [[0, 5]]);
   assert.deepEqual(fetched().sort(), [...needed].sort());
 });
 
@@ -81,7 +81,7 @@ async function rescaledLlama(factor) {
   for (const [name, tensor] of await readSafetensors(path)) {
     const columns = tensor.shape.at(-1);
     const values = readValues(tensor).map((value, i) => value * factor(name, Math.floor(i / columns), i % columns));
-    bytes.set(new Uint8Array(narrow(values, tensor.type).buffer), tensor.offset);
+    bytes.set(new Uint8Array(toHalf(values, tensor.type).buffer), tensor.offset);
   }
   writeFileSync(path, bytes);
   return folder;

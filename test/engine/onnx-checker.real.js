@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { bytesOf } from "../../dist/engine/graph.js";
-import { encodeModel } from "../../dist/engine/onnx.js";
-import { stageWiring } from "../../dist/engine/run.js";
-import { buildStages } from "../../dist/engine/stages.js";
-import { placeParts } from "../../dist/engine/weights.js";
+import { tensorBytes } from "../../dist/engine/graph/graph.js";
+import { encodeModel } from "../../dist/engine/graph/onnx.js";
+import { stageWiring } from "../../dist/engine/runtime/engine.js";
+import { buildStages } from "../../dist/engine/runtime/stages.js";
+import { placeParts } from "../../dist/engine/runtime/weights.js";
 import { fixture, PYTHON } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 import { tinyPrograms } from "../support/tiny-programs.js";
@@ -19,7 +19,7 @@ test("the half-precision graphs pass ONNX's checker", async () => {
       const { inputs, outputs } = stageWiring(stage);
       const weights = stage.graph.conversions.flatMap(placeParts);
       // The checker wants the weights' files to be long enough, whatever they hold.
-      for (const weight of weights) files[weight.file] = Buffer.alloc(weight.offset + bytesOf(weight));
+      for (const weight of weights) files[weight.file] = Buffer.alloc(weight.offset + tensorBytes(weight));
       files[`${models++}.onnx`] = encodeModel(
         stage.graph,
         inputs,

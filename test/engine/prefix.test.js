@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { planBatches } from "../../dist/engine/batch.js";
-import { logitsProgram } from "../../dist/engine/logits.js";
-import { commonPrefix, planAfterPrefix } from "../../dist/engine/prefix.js";
-import { runReference } from "../../dist/engine/reference.js";
-import { buildStages, weightBytes } from "../../dist/engine/stages.js";
-import { DEVICE, openTinyModel, runOnce, SEAT, TINY_MODELS, worstError } from "../support/tiny-models.js";
+import { logitsProgram } from "../../dist/engine/programs/logits.js";
+import { commonPrefix, planAfterPrefix, planBatches } from "../../dist/engine/runtime/batch.js";
+import { runReference } from "../../dist/engine/runtime/reference.js";
+import { buildStages, weightBytes } from "../../dist/engine/runtime/stages.js";
+import { DEVICE, openTinyModel, runOnce, SLOT, TINY_MODELS, worstError } from "../support/tiny-models.js";
 
 const digits = (...texts) => texts.map((text) => Array.from(text, Number));
 
@@ -43,7 +42,7 @@ for (const name of TINY_MODELS) {
     const apart = await runOnce({ ...program, sharesPrefix: false }, target, sequences);
     const ways = {
       whole: await runOnce(program, target, sequences),
-      "in stages": await runOnce(program, target, sequences, { ...SEAT, memoryBytes: 1 }),
+      "in stages": await runOnce(program, target, sequences, { ...SLOT, memoryBytes: 1 }),
       "within one batch, as on a GPU": await runReference(program, sequences, {}),
     };
     for (const [way, rows] of Object.entries(ways)) {

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Graph } from "../../dist/engine/graph.js";
-import { int8Product } from "../../dist/engine/layers/int8.js";
-import { filled } from "../../dist/engine/matrix.js";
-import { openModel } from "../../dist/engine/model.js";
-import { narrow, widen } from "../../dist/formats/floats.js";
+import { Graph } from "../../dist/engine/graph/graph.js";
+import { filled } from "../../dist/engine/graph/matrix.js";
+import { openModel } from "../../dist/engine/model/model.js";
+import { int8Product } from "../../dist/engine/quantise/int8.js";
+import { fromHalf, toHalf } from "../../dist/formats/weights/floats.js";
 import { weightsFolder } from "../../dist/store/folders.js";
 import { fixture } from "../support/paths.js";
 import { openTinyModel, reconfigured, runOnce } from "../support/tiny-models.js";
@@ -65,8 +65,8 @@ test("a graph holds each repeated computation once", () => {
 
 test("16-bit floats round as NumPy and PyTorch do", () => {
   const values = Float32Array.of(1, -0.1, 65504, 65520, 6e-8, 3e-5, 1.00048828125, 1.01171875);
-  assert.deepEqual([...narrow(values, "float16")], [0x3c00, 0xae66, 0x7bff, 0x7c00, 0x1, 0x1f7, 0x3c00, 0x3c0c]);
-  assert.deepEqual([...narrow(values, "bfloat16")], [0x3f80, 0xbdcd, 0x4780, 0x4780, 0x3381, 0x37fc, 0x3f80, 0x3f82]);
+  assert.deepEqual([...toHalf(values, "float16")], [0x3c00, 0xae66, 0x7bff, 0x7c00, 0x1, 0x1f7, 0x3c00, 0x3c0c]);
+  assert.deepEqual([...toHalf(values, "bfloat16")], [0x3f80, 0xbdcd, 0x4780, 0x4780, 0x3381, 0x37fc, 0x3f80, 0x3f82]);
   const finite = Uint16Array.from({ length: 0x7c00 }, (_, bits) => bits);
-  for (const type of ["float16", "bfloat16"]) assert.deepEqual(narrow(widen(finite, type), type), finite);
+  for (const type of ["float16", "bfloat16"]) assert.deepEqual(toHalf(fromHalf(finite, type), type), finite);
 });

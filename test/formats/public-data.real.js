@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openCorpus } from "../../dist/formats/corpus/open.js";
-import { readHumanRatings } from "../../dist/formats/translations/human.js";
+import { readHumanRatings } from "../../dist/formats/translations/ratings.js";
 import { readTranslations } from "../../dist/formats/translations/read.js";
 import { shared } from "../support/paths.js";
 

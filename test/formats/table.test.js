@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { formatCsv } from "../../dist/formats/csv-writer.js";
-import { readLines } from "../../dist/formats/lines.js";
+import { formatCsv } from "../../dist/formats/table/csv-writer.js";
 import { parseScore } from "../../dist/formats/table/numbers.js";
-import { numberColumn, readSheets, readTable, requireColumn } from "../../dist/formats/table/read.js";
+import { figureColumn, readSheets, readTable, requireColumn } from "../../dist/formats/table/read.js";
+import { readLines } from "../../dist/formats/text/lines.js";
 import { oneFile } from "../support/one-file.js";
 import { fixture } from "../support/paths.js";
 import { refuses } from "../support/refuses.js";
@@ -35,7 +35,7 @@ for (const [form, contents] of Object.entries({ "nothing unusual": CLEAN, ...FOR
       table.rows.map((row) => row[text]),
       ['Grüße, "Welt"', "a\u2028b"],
     );
-    assert.deepEqual(numberColumn(table, requireColumn(table.sheet, ["score"])), [0.5, -1.25]);
+    assert.deepEqual(figureColumn(table, requireColumn(table.sheet, ["score"])), [0.5, -1.25]);
   });
 }
 
@@ -71,7 +71,7 @@ test("a broken row is refused with its line", async () => {
 
 test("a column's other values decide what 1,234 means, or it is refused", async () => {
   const figures = async (delimiter, ...cells) =>
-    numberColumn(
+    figureColumn(
       await read("a.csv", `language${delimiter}n\n${cells.map((cell) => `de${delimiter}"${cell}"\n`).join("")}`),
       1,
     );

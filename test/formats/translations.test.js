@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { readHumanRatings } from "../../dist/formats/translations/human.js";
 import { countLost, withoutMarkup } from "../../dist/formats/translations/markup.js";
+import { readHumanRatings } from "../../dist/formats/translations/ratings.js";
 import { readTranslations } from "../../dist/formats/translations/read.js";
 import { oneFile } from "../support/one-file.js";
 import { fixture } from "../support/paths.js";

@@ -1,4 +1,5 @@
 // The oracle is Python's huggingface_hub, on the real hub's small files.
+
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";

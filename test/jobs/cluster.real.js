@@ -1,4 +1,5 @@
 // The command line, a real redis-server and the real engine. The oracle is the same run without a queue.
+
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { after, test } from "node:test";

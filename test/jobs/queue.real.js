@@ -1,4 +1,5 @@
 // A real redis-server and real worker processes, with a timed wait in place of the model.
+
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";

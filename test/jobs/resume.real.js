@@ -1,4 +1,5 @@
 // The command line and the real engine. The oracle is a run that nothing disturbed.
+
 import assert from "node:assert/strict";
 import { statSync, truncateSync } from "node:fs";
 import { test } from "node:test";

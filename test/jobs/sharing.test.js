@@ -1,12 +1,13 @@
 // How work is shared among the cores. Nothing here depends on timing.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { runCached } from "../../dist/jobs/run-cached.js";
 import { openRunner, Runner } from "../../dist/jobs/runner.js";
-import { inPieces } from "../../dist/languages/pieces.js";
-import "../support/scratch.js";
+import { splitByBytes } from "../../dist/jobs/split.js";
 import { ENTRY, SETUP, timedWait } from "../support/timed-wait.js";
+import "../support/scratch.js";
 
 const textsOf = (letter, count) =>
   Array.from({ length: count }, (_, index) => letter.repeat(20 + ((index * 37) % 101)));
@@ -15,7 +16,7 @@ const bytesOf = (texts) => texts.join("").length;
 test("pieces give each text its own result, fill every seat, and shrink only at the end of all calls", async () => {
   const pieces = [];
   let [active, peak] = [0, 0];
-  const embed = inPieces(async (texts) => {
+  const embed = splitByBytes(async (texts) => {
     pieces.push(texts);
     peak = Math.max(peak, ++active);
     await nextTurn();
@@ -36,7 +37,7 @@ test("pieces give each text its own result, fill every seat, and shrink only at 
 });
 
 test("a piece that fails fails its own call, and frees its seat", async () => {
-  const embed = inPieces(async (texts) => {
+  const embed = splitByBytes(async (texts) => {
     if (texts[0][0] === "a") throw new Error("broken");
     return { tokens: [], states: texts, truncated: 0 };
   }, 2);
@@ -46,10 +47,14 @@ test("a piece that fails fails its own call, and frees its seat", async () => {
 });
 
 test("a metric's last units are smaller on several seats, and whole on one", async () => {
-  async function unitSizes(seats) {
+  async function unitSizes(concurrency) {
     const sizes = [];
     const run = async (batch) => sizes.push(batch.length) && batch;
-    const runner = new Runner(`${seats} seats`, {}, async () => ({ seats: () => seats, ready() {}, run }));
+    const runner = new Runner(`${concurrency} seats`, {}, async () => ({
+      concurrency: () => concurrency,
+      ready() {},
+      run,
+    }));
     await runCached(runner, {
       model: "test/units",
       items: [...Array(96).keys()],
@@ -69,7 +74,7 @@ test("a metric's last units are smaller on several seats, and whole on one", asy
 });
 
 test("fewer units than seats get the cores of the empty seats", async (t) => {
-  const runner = openRunner(timedWait, { ...SETUP, seats: 5 }, {}, ENTRY);
+  const runner = openRunner(timedWait, { ...SETUP, concurrency: 5 }, {}, ENTRY);
   t.after(() => runner.close());
   await runner.ready(2);
   const results = await Promise.all([1, 2].map((value) => runner.run({ value })));

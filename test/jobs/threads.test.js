@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { parseQueueAddress } from "../../dist/jobs/queue/address.js";
 import { runCached } from "../../dist/jobs/run-cached.js";
 import { openRunner } from "../../dist/jobs/runner.js";
-import "../support/scratch.js";
 import { ENTRY, SETUP, timedWait } from "../support/timed-wait.js";
+import "../support/scratch.js";
 
 function open(t, setup = {}, options = {}) {
   const events = [];
@@ -40,7 +40,7 @@ async function double(runner, items, failAt) {
 }
 
 test("each seat loads once, and few units are under way however many there are", async (t) => {
-  const { runner, loads } = open(t, { seats: 2 });
+  const { runner, loads } = open(t, { concurrency: 2 });
   await runner.ready();
   const threads = new Set();
   let [active, peak] = [0, 0];
@@ -77,7 +77,7 @@ test("an abort rejects running and waiting units alike", async (t) => {
 
 test("only what is new is computed, and a cached run starts no thread", async (t) => {
   await assert.rejects(double(open(t).runner, [1, 2, 3], 3), /Bad unit 3/);
-  const widened = open(t, { seats: 1 });
+  const widened = open(t, { concurrency: 1 });
   assert.deepEqual(await double(widened.runner, [1, 2, 3, 4]), [3, 4]);
   assert.deepEqual(widened.events.at(-1), { type: "progress", phase: "score", label: "doubling", done: 2, total: 2 });
   const repeated = open(t);
@@ -85,7 +85,7 @@ test("only what is new is computed, and a cached run starts no thread", async (t
   assert.equal(repeated.loads(), 0);
   assert.deepEqual(await double(open(t, {}, { cache: false }).runner, [1]), [1]);
 
-  const otherSetup = open(t, { seats: 4 });
+  const otherSetup = open(t, { concurrency: 4 });
   assert.deepEqual(await double(otherSetup.runner, [1]), [1]);
   assert.equal(otherSetup.loads(), 1, "one unit needs one thread");
 });

@@ -1,16 +1,17 @@
 // These take minutes, so they use the ordinary cache and continue after an interruption.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { loadEngine } from "../../dist/engine/engine.js";
+import { loadEngine } from "../../dist/engine/runtime/engine.js";
 import { rankLanguages } from "../../dist/index.js";
-import { estimate } from "../../dist/languages/estimates.js";
-import { openProbe } from "../../dist/languages/probe.js";
-import { Track } from "../../dist/languages/track.js";
+import { LanguageProgress } from "../../dist/languages/schedule.js";
+import { openProbedModel } from "../../dist/languages/scores/handler.js";
 import { shuffled } from "../../dist/stats/random.js";
+import { estimate } from "../../dist/stats/samples.js";
 import { coverage } from "../support/coverage.js";
 import { NTREX, ntrex, SMOL, XLMR } from "../support/ntrex.js";
 import { shared } from "../support/paths.js";
-import { SEAT } from "../support/tiny-models.js";
+import { SLOT } from "../support/tiny-models.js";
 
 test("XLM-R's alignment follows the size of its training corpora", async (t) => {
   const against = shared("data/published/cc-100/sizes.csv");
@@ -30,7 +31,9 @@ function stopEarly(values, seed, within) {
   const order = shuffled(values, seed);
   const groups = Array.from({ length: 20 }, (_, index) => order.slice(100 * index, 100 * (index + 1)));
   const known = groups.map((pseudoValues) => ({ scores: { pseudoValues } }));
-  const used = groups.slice(0, new Track({ units: groups }, known, { by: "alignment", within }).results.length).flat();
+  const used = groups
+    .slice(0, new LanguageProgress({ units: groups }, known, { by: "alignment", within }).results.length)
+    .flat();
   return { ...estimate(Float64Array.from(used)), pairs: used.length };
 }
 
@@ -53,9 +56,9 @@ test("--within 0.01 needs at most 40% of the tokens, and its intervals hold the 
 });
 
 test("the jackknife's interval covers alignment in samples of real sentences", async (t) => {
-  const { program, shape, openEncoder } = await openProbe(SMOL);
+  const { program, shape, openEncoder } = await openProbedModel(SMOL);
   const encode = await openEncoder();
-  const engine = await loadEngine(program, { device: "cpu", precision: "int8" }, SEAT);
+  const engine = await loadEngine(program, { device: "cpu", precision: "int8" }, SLOT);
   const pools = [];
   for (const id of ["eng", "deu"]) {
     const { ids } = await encode(ntrex(id).filter((_, row) => row % 6 === 0));

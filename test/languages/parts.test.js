@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
-import { doubleVariance, measureGeometry } from "../../dist/languages/geometry.js";
-import { cutGroups } from "../../dist/languages/groups.js";
-import { chooseLayers } from "../../dist/languages/layers.js";
-import { commonSublistRatio, randomSublistRatio } from "../../dist/languages/sublist.js";
+import { cutGroups } from "../../dist/languages/input.js";
+import { doubleVariance, measureGeometry } from "../../dist/languages/scores/geometry.js";
+import { chooseLayers } from "../../dist/languages/scores/handler.js";
 import { pearsonEstimate, spearmanEstimate } from "../../dist/stats/correlation-interval.js";
 import { topEigenpairs } from "../../dist/stats/eigen.js";
+import { commonSublistRatio, randomSublistRatio } from "../../dist/stats/sublist.js";
 import { assertClose } from "../support/close.js";
 import { normals } from "../support/numbers.js";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { rankLanguages } from "../../dist/index.js";
-import { openProbe } from "../../dist/languages/probe.js";
+import { openProbedModel } from "../../dist/languages/scores/handler.js";
 import { startNode } from "../support/child.js";
 import { assertClose } from "../support/close.js";
 import { corpusFolder } from "../support/made-up-corpus.js";
@@ -77,7 +77,7 @@ test("token ids equal those of transformers in every NTREX file", async () => {
   const texts = files.flatMap((file) => linesOf(file).filter((_, row) => row % 100 === 0));
   const expected = python([oracle("token_ids.py"), "published,auto", SMOL, XLMR], JSON.stringify(texts));
   for (const model of [SMOL, XLMR]) {
-    const encode = await (await openProbe(model)).openEncoder();
+    const encode = await (await openProbedModel(model)).openEncoder();
     const { ids } = await encode(texts);
     const differing = (loader) =>
       texts.filter((_, index) => String(ids[index]) !== String(expected[model][loader][index]));

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { inspect } from "node:util";
-import { cohereMetric } from "../../dist/metrics/cohere.js";
-import { Pace } from "../../dist/metrics/cohere-api.js";
+import { Pace } from "../../dist/metrics/cohere/api.js";
+import { cohereMetric } from "../../dist/metrics/cohere/metric.js";
 import { cohereServer, KEY, vectorOf } from "../support/cohere-server.js";
 
 const metric = cohereMetric("cohere", "embed-multilingual-v3.0");

@@ -1,4 +1,5 @@
 // Writes test/fixtures/languages/expected.json with language_statistics.py. Only the seeded order comes from lingrank.
+
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { shuffled } from "../../dist/stats/random.js";

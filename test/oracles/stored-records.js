@@ -1,5 +1,6 @@
 // Wrote test/fixtures/records/format-1 from the tiny random-weight model and made-up scores.
 // Run it for a new format only: the records of earlier formats must stay as they are.
+
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as lingrank from "../../dist/index.js";

@@ -1,4 +1,5 @@
 // Needs git and an npm registry.
+
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";

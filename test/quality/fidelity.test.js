@@ -1,5 +1,6 @@
 // Kiwi's checkpoints and scores come from unbabel-comet 2.2.7 (test/oracles/comet_kiwi.py). MetricX's come from
 // transformers' MT5ForConditionalGeneration (test/oracles/metricx_model.py, bench/peers/quality_scores.py).
+
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { qualityMetric } from "../../dist/metrics/quality/metric.js";

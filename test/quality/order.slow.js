@@ -1,5 +1,6 @@
 // How well each precision keeps float32's order among the translations of one source, on WMT24 submissions.
 // ORDER_PAIRS chooses other language pairs.
+
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";

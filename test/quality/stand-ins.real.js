@@ -1,4 +1,5 @@
 // Kiwi's checkpoint and scores come from unbabel-comet, and MetricX's scores from transformers' MT5.
+
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";

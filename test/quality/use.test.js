@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { readPyTorchCheckpoint } from "../../dist/formats/pytorch/checkpoint.js";
-import { orderShortfall } from "../../dist/metrics/quality/handler.js";
+import { readPyTorchCheckpoint } from "../../dist/formats/weights/pytorch/checkpoint.js";
+import { orderErrorRatio } from "../../dist/metrics/quality/handler.js";
 import { qualityMetric } from "../../dist/metrics/quality/metric.js";
-import { CHECK_GROUPS } from "../../dist/metrics/quality/texts.js";
+import { CHECK_GROUPS } from "../../dist/metrics/sample-texts.js";
 import { startNode } from "../support/child.js";
 import { mockHub } from "../support/mock-hub.js";
 import { CLI, fixture } from "../support/paths.js";
@@ -56,13 +56,13 @@ test("scores that are close in value but out of order fail the check", () => {
   const rows = (score) => CHECK_GROUPS.flatMap((group) => group.map((_, at) => Float32Array.of(score(at))));
   const exact = rows((at) => at / 1e6);
   assert.ok(
-    orderShortfall(
+    orderErrorRatio(
       exact,
       rows((at) => 5 + at),
     ) < 1e-9,
   );
   assert.ok(
-    orderShortfall(
+    orderErrorRatio(
       exact,
       rows((at) => (at ^ 1) / 1e6),
     ) > 1,

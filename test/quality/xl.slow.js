@@ -1,4 +1,5 @@
 // The XL shapes with random weights, from first conversion to scores. It needs about 40 GB of disk.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";

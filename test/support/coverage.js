@@ -1,7 +1,7 @@
-import { estimate } from "../../dist/languages/estimates.js";
-import { scorePairs } from "../../dist/languages/group-scores.js";
-import { prepareBaseline } from "../../dist/languages/states.js";
+import { scorePairs } from "../../dist/languages/scores/group.js";
+import { prepareBaseline } from "../../dist/languages/scores/states.js";
 import { mean } from "../../dist/stats/descriptive.js";
+import { estimate } from "../../dist/stats/samples.js";
 
 /** How often alignment's interval, and a plain t interval, hold the mean over all trials. `draw` gives the two sides. */
 export async function coverage(trials, shape, draw) {

@@ -1,6 +1,6 @@
 import { describeLanguage } from "../../dist/catalog/describe.js";
-import { estimate } from "../../dist/languages/estimates.js";
-import { rankResults } from "../../dist/languages/ranking.js";
+import { rankResults } from "../../dist/languages/results.js";
+import { estimate } from "../../dist/stats/samples.js";
 
 /** A languages record whose two ranking scores both have the given per-pair values, by language. */
 export function madeUpRun(name, perPair, { model, settings, textHash = "same" } = {}) {

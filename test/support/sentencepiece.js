@@ -1,5 +1,5 @@
 import { Tokenizer } from "tokenizers";
-import { readSentencePiece } from "../../dist/formats/sentencepiece/tokenizer.js";
+import { readSentencePiece } from "../../dist/formats/tokenizers/sentencepiece/tokenizer.js";
 
 export async function encodeWithSentencePiece(path, name, texts) {
   const tokenizer = Tokenizer.fromString(await readSentencePiece(path, name));

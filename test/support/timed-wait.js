@@ -1,20 +1,21 @@
 // A thread entry like dist/worker.js, whose only handler waits instead of running a model.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { threadId } from "node:worker_threads";
 import { z } from "zod";
 import { LingrankError } from "../../dist/errors.js";
-import { serveThread } from "../../dist/jobs/serve-thread.js";
+import { serveThread } from "../../dist/jobs/threads/serve.js";
 import { engineSetupSchema, modelSourceSchema } from "../../dist/record/engine.js";
 
 export const ENTRY = new URL(import.meta.url);
 const MODEL = { name: "test/wait", revision: "1" };
-export const TASK = { model: MODEL, seats: 1 };
+export const TASK = { model: MODEL, concurrency: 1 };
 export const SETUP = { ...TASK, engine: { model: MODEL, device: "cpu", precision: "int8" } };
 
 /** The variable `SAFE_PRECISION` stands for a machine's self-check, and `BROKEN` for a disk that fills up. */
 export const timedWait = {
   kind: "wait",
-  setup: z.object({ model: modelSourceSchema, seats: z.int(), engine: engineSetupSchema }),
+  setup: z.object({ model: modelSourceSchema, concurrency: z.int(), engine: engineSetupSchema }),
   work: z.object({
     value: z.number(),
     ms: z.number().optional(),
@@ -28,7 +29,8 @@ export const timedWait = {
       precision: precision === "auto" ? (process.env.SAFE_PRECISION ?? "int8") : precision,
     };
   },
-  crew: async ({ seats }) => Array.from({ length: seats }, () => ({ threads: 1, gpu: 0, memoryBytes: 0 })),
+  planWorkers: async ({ concurrency }) =>
+    Array.from({ length: concurrency }, () => ({ threads: 1, gpu: 0, memoryBytes: 0 })),
   async load({ model }, { threads }, { onProgress }) {
     if (model.name === "test/absent") throw new LingrankError("not-found", "There is no such model.");
     onProgress({ type: "notice", message: "loaded" });

@@ -1,15 +1,15 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { loadEngine } from "../../dist/engine/engine.js";
-import { openModel } from "../../dist/engine/model.js";
-import { probeProgram } from "../../dist/engine/probe.js";
-import { readSafetensors } from "../../dist/formats/safetensors.js";
-import { readValues } from "../../dist/formats/tensor-values.js";
+import { openModel } from "../../dist/engine/model/model.js";
+import { hiddenStatesProgram } from "../../dist/engine/programs/hidden-states.js";
+import { loadEngine } from "../../dist/engine/runtime/engine.js";
+import { readSafetensors } from "../../dist/formats/weights/safetensors.js";
+import { readValues } from "../../dist/formats/weights/stored-tensor.js";
 import { fixture } from "./paths.js";
 import { scratch } from "./scratch.js";
 
 export const TINY_MODELS = readdirSync(fixture("models"));
-export const SEAT = { threads: 1, gpu: 0, memoryBytes: 2 ** 32 };
+export const SLOT = { threads: 1, gpu: 0, memoryBytes: 2 ** 32 };
 /** The device that the fidelity tests run on. */
 export const DEVICE = process.env.DEVICE ?? "cpu";
 
@@ -34,11 +34,11 @@ export async function openTinyModel(name, folder = fixture(`models/${name}`), va
     .map((key) => stored.get(posix.join(variant, key)))
     .map((tensor) => tensor && ids.map((_, row) => readValues(tensor, [row])));
   const layers = Array.from({ length: model.blocks }, (_, index) => index + 1);
-  return { model, program: probeProgram(model, layers), texts, ids, expected, logits, logitTokens };
+  return { model, program: hiddenStatesProgram(model, layers), texts, ids, expected, logits, logitTokens };
 }
 
-export async function runOnce(program, target, sequences, seat = SEAT) {
-  const engine = await loadEngine(program, target, seat);
+export async function runOnce(program, target, sequences, slot = SLOT) {
+  const engine = await loadEngine(program, target, slot);
   try {
     return await engine.run(sequences);
   } finally {

@@ -1,6 +1,6 @@
-import { logitsProgram } from "../../dist/engine/logits.js";
+import { logitsProgram } from "../../dist/engine/programs/logits.js";
 import { openRepository } from "../../dist/hub/repository.js";
-import { FAMILIES, tunedProgram } from "../../dist/metrics/quality/handler.js";
+import { QUALITY_FAMILIES, tunedProgram } from "../../dist/metrics/quality/handler.js";
 import { fixture } from "./paths.js";
 import { tinyMetricX } from "./quality.js";
 import { openTinyModel, TINY_MODELS } from "./tiny-models.js";
@@ -14,7 +14,7 @@ export async function tinyPrograms() {
   ]);
   const quality = async (name, folder) => [
     name,
-    tunedProgram(await FAMILIES[name].open(await openRepository(folder), {})),
+    tunedProgram(await QUALITY_FAMILIES[name].open(await openRepository(folder), {})),
   ];
   return [...probes, await quality("comet-kiwi", fixture("quality/kiwi-xl")), await quality("metricx", tinyMetricX())];
 }

@@ -1,4 +1,5 @@
 // `lingrank languages` on the tiny Llama, which a mock hub serves.
+
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { formatCsv } from "../../dist/formats/csv-writer.js";
+import { formatCsv } from "../../dist/formats/table/csv-writer.js";
 import { rankTranslations } from "../../dist/index.js";
 import { normals } from "./numbers.js";
 import { scratch } from "./scratch.js";

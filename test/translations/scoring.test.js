@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { calibrate, planTranslations, scoreTranslations } from "../../dist/index.js";
 import { scoreRecordSchema } from "../../dist/record/score.js";
-import { readInput } from "../../dist/translations/input.js";
-import { judgeLanguages } from "../../dist/translations/judge.js";
-import { describePair, withMinimum } from "../../dist/translations/pairs.js";
-import { Scorer } from "../../dist/translations/scorer.js";
+import { describePair, withMinimum } from "../../dist/translations/gate/pairs.js";
+import { gateLanguages } from "../../dist/translations/gate/verdict.js";
+import { readInput } from "../../dist/translations/input/read.js";
+import { MetricScorer } from "../../dist/translations/input/scored-input.js";
 import { assertClose } from "../support/close.js";
 import { cohereServer } from "../support/cohere-server.js";
 import { fixture } from "../support/paths.js";
@@ -85,13 +85,11 @@ test("only a narrow miss is scored again at the finer precision", async () => {
     finer: { agreementLoss: 0.3, score: scoreExactly },
   });
 
-  const { fields } = await readInput(tableFile(rows), [], {});
-  const scorer = new Scorer({});
-  await scorer.score({ id: "comet-kiwi", load: async () => ({ score }) }, fields);
+  const { grids } = await readInput(tableFile(rows), [], {});
+  const scorer = new MetricScorer({});
+  await scorer.score({ id: "comet-kiwi", load: async () => ({ score }) }, grids);
   const pair = withMinimum(describePair("quality", new Map()), new Map(), () => true);
-  const results = [...(await judgeLanguages(fields, [pair], scorer, {})).values()].map(
-    ([judgement]) => judgement.result,
-  );
+  const results = [...(await gateLanguages(grids, [pair], scorer, {})).values()].map(([gate]) => gate.result);
   assert.deepEqual(
     results.map(({ verdict }) => verdict === "agrees"),
     [true, true, false],

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { measureAgreement } from "../../dist/translations/agreement.js";
-import { rankSolutions } from "../../dist/translations/ranking.js";
-import { buildScoreboard } from "../../dist/translations/scoreboard.js";
+import { measureAgreement } from "../../dist/translations/gate/agreement.js";
+import { rankSolutions } from "../../dist/translations/ranking/rank.js";
+import { buildScoreboard } from "../../dist/translations/ranking/scoreboard.js";
 import { normals } from "../support/numbers.js";
 
-const fieldOf = (segments, solutions) => ({
+const gridOf = (segments, solutions) => ({
   segments: Array(segments).fill(""),
   solutions: Array(solutions).fill(""),
   states: new Uint8Array(segments * solutions),
@@ -24,12 +24,12 @@ for (const segments of [100, 500]) {
     // Moran (1948): the expected Spearman correlation of n pairs from a bivariate normal distribution.
     const truth = (6 / (Math.PI * (n + 1))) * (Math.asin(r) + (n - 2) * Math.asin(r / 2));
     const normal = normals(segments);
-    const field = fieldOf(segments, n);
+    const grid = gridOf(segments, n);
     let covered = 0;
     for (let run = 0; run < runs; run++) {
       const a = draw(segments * n, normal);
       const b = draw(segments * n, (i) => r * a[i] + Math.sqrt(1 - r * r) * normal());
-      const { low, high } = measureAgreement(field, [a, b]).estimate;
+      const { low, high } = measureAgreement(grid, [a, b]).estimate;
       if (low <= truth && truth <= high) covered++;
     }
     t.diagnostic(`covered ${covered} of ${runs}`);
@@ -40,13 +40,13 @@ for (const segments of [100, 500]) {
 test("among 30 equal solutions a false difference appears in at most 6% of 2,000 runs", (t) => {
   const [runs, segments, solutions] = [2000, 50, 30];
   const normal = normals(1);
-  const field = fieldOf(segments, solutions);
+  const grid = gridOf(segments, solutions);
   let mistaken = 0;
   for (let run = 0; run < runs; run++) {
     const ease = draw(segments, normal);
     const quality = draw(segments * solutions, (cell) => ease[Math.floor(cell / solutions)] + normal());
     // The second metric is skewed, as MetricX's errors are.
-    const { columns } = buildScoreboard(field, [quality, quality.map((value) => -Math.exp(-value / 2))]);
+    const { columns } = buildScoreboard(grid, [quality, quality.map((value) => -Math.exp(-value / 2))]);
     if (rankSolutions(columns).differences.length > 0) mistaken++;
   }
   t.diagnostic(`a false difference in ${mistaken} of ${runs}`);

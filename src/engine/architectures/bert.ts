@@ -1,11 +1,18 @@
 import { z } from "zod";
-import type { Value } from "../graph.js";
-import { activate, activationSchema } from "../layers/activation.js";
-import { fullAttention } from "../layers/attention.js";
-import { lookUp } from "../layers/embedding.js";
-import { linear, type Projection, projection, readingRotated, together, writingRotated } from "../layers/linear.js";
-import { layerNorm } from "../layers/norm.js";
-import { Rotation } from "../layers/rotation.js";
+import type { Value } from "../graph/graph.js";
+import { activate, activationSchema } from "../graph/layers/activation.js";
+import { fullAttention } from "../graph/layers/attention.js";
+import { lookUp } from "../graph/layers/embedding.js";
+import {
+  linear,
+  type Projection,
+  projection,
+  readingRotated,
+  together,
+  writingRotated,
+} from "../graph/layers/linear.js";
+import { layerNorm } from "../graph/layers/norm.js";
+import { Rotation } from "../quantise/rotation.js";
 import { type Architecture, type Network, shapeSchema, size } from "./network.js";
 
 const schema = shapeSchema.extend({
@@ -43,9 +50,9 @@ function encoder(config: z.infer<typeof schema>, family: "bert" | "roberta", nor
     width,
     maxTokens: config.max_position_embeddings - (family === "roberta" ? padding + 1 : 0),
 
-    spellings(name) {
+    aliases(name) {
       const older = name.replace("LayerNorm.weight", "LayerNorm.gamma").replace("LayerNorm.bias", "LayerNorm.beta");
-      return [name, older].flatMap((spelling) => [spelling, `${family}.${spelling}`]);
+      return [name, older].flatMap((alias) => [alias, `${family}.${alias}`]);
     },
 
     embed(graph) {

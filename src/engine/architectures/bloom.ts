@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { apart, projection } from "../layers/linear.js";
-import { layerNormModule, normalise } from "../layers/norm.js";
-import { type Block, decoderNetwork } from "./decoder.js";
+import { apart, projection } from "../graph/layers/linear.js";
+import { layerNormModule, normalise } from "../graph/layers/norm.js";
+import { type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { blockCount, checkHeadSize, decoderFields, only, withDefaults } from "./fields.js";
 import { type Architecture, size } from "./network.js";
 
@@ -50,7 +50,7 @@ export const bloom: Architecture = (readConfig) => {
   const headSize = width / heads;
   const norm = (name: string) => layerNormModule(name, width, config.layer_norm_epsilon);
 
-  function block(at: string): Block {
+  function block(at: string): DecoderBlock {
     const dense = (name: string, inputs: number, outputs: number) => projection(`${at}.${name}`, inputs, outputs, true);
     return {
       heads: { heads, keyValueHeads: heads, headSize, slopes: alibiSlopes(heads) },

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { vector } from "../matrix.js";
-import { type Block, decoderNetwork } from "./decoder.js";
+import { vector } from "../graph/matrix.js";
+import { type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { only } from "./fields.js";
 import { flag, llamaDecoder, llamaFields, llamaSchema } from "./llama.js";
 import { type Architecture, type Network, size } from "./network.js";
@@ -25,7 +25,7 @@ const DEFAULTS = {
   tie_word_embeddings: true,
 };
 
-type Heads = Block["heads"];
+type Heads = DecoderBlock["heads"];
 
 /** Attention and the MLP run side by side, behind one LayerNorm without a bias. */
 function cohereNetwork(config: z.infer<typeof fields>, vary: (heads: Heads, index: number) => Heads): Network {

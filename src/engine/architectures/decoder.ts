@@ -1,8 +1,8 @@
-import type { Graph, Value } from "../graph.js";
-import { type Activation, activate } from "../layers/activation.js";
-import { causalAttention } from "../layers/attention.js";
-import { chosenRows, lookUp, type TableRows } from "../layers/embedding.js";
-import type { CausalHeads } from "../layers/heads.js";
+import type { Graph, Value } from "../graph/graph.js";
+import { type Activation, activate } from "../graph/layers/activation.js";
+import { causalAttention } from "../graph/layers/attention.js";
+import { chosenRows, lookUp, type TableRows } from "../graph/layers/embedding.js";
+import type { CausalHeads } from "../graph/layers/heads.js";
 import {
   linear,
   type Projection,
@@ -10,9 +10,9 @@ import {
   together,
   unquantisedLinear,
   writingRotated,
-} from "../layers/linear.js";
-import { type Norm, normalise } from "../layers/norm.js";
-import { Rotation } from "../layers/rotation.js";
+} from "../graph/layers/linear.js";
+import { type Norm, normalise } from "../graph/layers/norm.js";
+import { Rotation } from "../quantise/rotation.js";
 import type { Network } from "./network.js";
 
 /** What sets one family of decoders apart from the others, as plain data. */
@@ -23,7 +23,7 @@ export interface Decoder extends Pick<Network, "width" | "maxTokens" | "overflow
   embeddings: string;
   /** What becomes of the embeddings before the first block. */
   prepare?(graph: Graph, embeddings: Value): Value;
-  blocks: Block[];
+  blocks: DecoderBlock[];
   finalNorm: Norm;
   /** The embeddings serve as the output head. */
   tied: boolean;
@@ -31,7 +31,7 @@ export interface Decoder extends Pick<Network, "width" | "maxTokens" | "overflow
   logitCap?: number | null;
 }
 
-export interface Block {
+export interface DecoderBlock {
   heads: CausalHeads;
   attentionNorm: Norm;
   /** Queries, keys and values. */
@@ -61,7 +61,7 @@ export function decoderNetwork(decoder: Decoder): Network {
     width,
     maxTokens: decoder.maxTokens,
     overflowsFloat16: decoder.overflowsFloat16 ?? false,
-    spellings: (name) => (name === HEAD && decoder.tied ? [name, embeddings] : [name]).flatMap(prefixed),
+    aliases: (name) => (name === HEAD && decoder.tied ? [name, embeddings] : [name]).flatMap(prefixed),
     embed: (graph) => prepare(graph, lookUp(graph, embeddings, vocabulary, width)),
     block: (graph, x, index, keep = (all) => all) => runBlock(graph, x, blocks[index]!, keep),
 
@@ -76,7 +76,7 @@ export function decoderNetwork(decoder: Decoder): Network {
   };
 }
 
-function runBlock(graph: Graph, input: Value, block: Block, keep: (x: Value) => Value): Value {
+function runBlock(graph: Graph, input: Value, block: DecoderBlock, keep: (x: Value) => Value): Value {
   const perHead = new Rotation(graph, block.heads.headSize, 128);
   const context = causalAttention(graph, projectHeads(graph, input, block, perHead), block.heads);
   const output = readingRotated(perHead, block.attentionOutput);
@@ -110,7 +110,7 @@ function write(graph: Graph, stream: Value, x: Value, source: Projection, norm?:
 }
 
 /** Each token's queries, keys and values, side by side. */
-function projectHeads(graph: Graph, x: Value, block: Block, perHead: Rotation): Value {
+function projectHeads(graph: Graph, x: Value, block: DecoderBlock, perHead: Rotation): Value {
   const { attentionNorm, headNorms, heads } = block;
   const sources = block.qkv.with(2, writingRotated(perHead, block.qkv[2]!));
   if (!headNorms) return read(graph, x, attentionNorm, together(...sources));

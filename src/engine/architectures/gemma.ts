@@ -1,5 +1,5 @@
-import type { Norm } from "../layers/norm.js";
-import { derive, vector } from "../matrix.js";
+import type { Norm } from "../graph/layers/norm.js";
+import { derive, vector } from "../graph/matrix.js";
 import { type Decoder, decoderNetwork } from "./decoder.js";
 import { only } from "./fields.js";
 import { flag, type LlamaConfig, llamaDecoder, llamaFields, llamaSchema, type Variation } from "./llama.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { activationSchema } from "../layers/activation.js";
-import { type Block, type Decoder, decoderNetwork } from "./decoder.js";
+import { activationSchema } from "../graph/layers/activation.js";
+import { type Decoder, type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { GEMMA_DEFAULTS, gemmaDecoder, gemmaFields, gemmaNorm } from "./gemma.js";
 import { llamaSchema } from "./llama.js";
 import type { Architecture } from "./network.js";
@@ -30,7 +30,7 @@ export const GEMMA2_DEFAULTS = {
 
 /** Gemma with norms after attention and the MLP too. Of every `period` blocks, the last sees the whole text. */
 export function gemma2Decoder(config: z.infer<typeof gemma2Fields>, period: number): Decoder {
-  const block = ({ heads }: Block, at: string, index: number): Partial<Block> => ({
+  const block = ({ heads }: DecoderBlock, at: string, index: number): Partial<DecoderBlock> => ({
     heads: {
       ...heads,
       scale: config.query_pre_attn_scalar ** -0.5,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Block, type Decoder, decoderNetwork } from "./decoder.js";
+import { type Decoder, type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { gemmaNorm } from "./gemma.js";
 import { GEMMA2_DEFAULTS, gemma2Decoder, gemma2Fields } from "./gemma2.js";
 import { llamaSchema } from "./llama.js";
@@ -34,7 +34,7 @@ function gemma3Decoder(config: z.infer<typeof schema>): Decoder {
   const { localRope, rope_local_base_freq: base, max_position_embeddings } = config;
   const local = { rope_theta: base, rope_parameters: localRope, max_position_embeddings };
   const decoder = gemma2Decoder(config, config.sliding_window_pattern);
-  const blocks = decoder.blocks.map(({ heads, ...block }, index): Block => {
+  const blocks = decoder.blocks.map(({ heads, ...block }, index): DecoderBlock => {
     const headNorm = (name: string) => gemmaNorm(config, `layers.${index}.self_attn.${name}`, heads.headSize);
     return {
       ...block,

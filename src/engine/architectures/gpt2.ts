@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { activationSchema } from "../layers/activation.js";
-import { lookUp } from "../layers/embedding.js";
-import { apart, type Projection } from "../layers/linear.js";
-import { layerNormModule } from "../layers/norm.js";
-import { matrix, transpose, vector } from "../matrix.js";
-import { type Block, decoderNetwork } from "./decoder.js";
+import { activationSchema } from "../graph/layers/activation.js";
+import { lookUp } from "../graph/layers/embedding.js";
+import { apart, type Projection } from "../graph/layers/linear.js";
+import { layerNormModule } from "../graph/layers/norm.js";
+import { matrix, transpose, vector } from "../graph/matrix.js";
+import { type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { blockCount, checkHeadSize, decoderFields, withDefaults } from "./fields.js";
 import { type Architecture, size } from "./network.js";
 
@@ -46,7 +46,7 @@ export const gpt2: Architecture = (readConfig) => {
   const inner = config.n_inner ?? 4 * width;
   const norm = (name: string) => layerNormModule(name, width, config.layer_norm_epsilon);
 
-  function block(index: number): Block {
+  function block(index: number): DecoderBlock {
     const at = `h.${index}`;
     const scale = config.scale_attn_weights ? headSize ** -0.5 : 1;
     const depth = config.scale_attn_by_inverse_layer_idx ? index + 1 : 1;

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { activationSchema } from "../layers/activation.js";
-import { projection } from "../layers/linear.js";
-import type { Norm } from "../layers/norm.js";
-import { vector } from "../matrix.js";
-import { type Block, type Decoder, decoderNetwork } from "./decoder.js";
+import { activationSchema } from "../graph/layers/activation.js";
+import { projection } from "../graph/layers/linear.js";
+import type { Norm } from "../graph/layers/norm.js";
+import { vector } from "../graph/matrix.js";
+import { type Decoder, type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { blockCount, checkHeadSize, decoderFields, refuse, withDefaults } from "./fields.js";
 import { type Architecture, size } from "./network.js";
 import { readRope, ropeFields } from "./rope.js";
@@ -41,12 +41,12 @@ export const headSizeOf = (config: Pick<LlamaConfig, "head_dim" | "hidden_size" 
 
 /**
  * Completes the schema of a descendant. `defaults` are those that differ from Llama's.
- * `turnsPart` allows rotary positions on only a part of each head.
+ * `partialRotary` allows rotary positions on only a part of each head.
  */
 export function llamaSchema<T extends LlamaConfig>(
   fields: z.ZodType<T>,
   defaults: object = {},
-  { turnsPart = false } = {},
+  { partialRotary = false } = {},
 ): z.ZodType<T> {
   const checked = fields.superRefine((config, context) => {
     const headSize = headSizeOf(config);
@@ -55,12 +55,12 @@ export function llamaSchema<T extends LlamaConfig>(
       refuse(context, "num_key_value_heads", "It must divide num_attention_heads");
     }
     const { frequencies } = readRope(config, headSize).rotary;
-    if (!turnsPart && 2 * frequencies.length !== headSize) {
+    if (!partialRotary && 2 * frequencies.length !== headSize) {
       refuse(context, "partial_rotary_factor", "In this family, only 1 is implemented");
     }
     if (frequencies.length % 8 !== 0 || !frequencies.every(Number.isFinite)) {
       const field = (["rope_scaling", "rope_parameters"] as const).find((name) => config[name]);
-      refuse(context, field ?? "partial_rotary_factor", "It must describe a multiple of 16 channels that turn");
+      refuse(context, field ?? "partial_rotary_factor", "It must describe a multiple of 16 rotary channels");
     }
   });
   return withDefaults(checked, { ...LLAMA_DEFAULTS, ...defaults });
@@ -70,7 +70,7 @@ export interface Variation {
   /** The norm module of this name. Default: RMSNorm. */
   norm?(name: string, width: number): Norm;
   /** How a block differs from Llama's. `at` is the name of its module. */
-  block?(block: Block, at: string, index: number): Partial<Block>;
+  block?(block: DecoderBlock, at: string, index: number): Partial<DecoderBlock>;
 }
 
 export function rmsNormModule(name: string, width: number, epsilon: number): Norm {
@@ -90,7 +90,7 @@ export function llamaDecoder(config: LlamaConfig, variation: Variation = {}): De
       projection(`${at}.self_attn.${name}_proj`, inputs, outputs, config.attention_bias ?? false);
     const mlp = (name: string, inputs: number, outputs: number) =>
       projection(`${at}.mlp.${name}_proj`, inputs, outputs, config.mlp_bias ?? false);
-    const block: Block = {
+    const block: DecoderBlock = {
       heads: { heads, keyValueHeads, headSize, rotary },
       attentionNorm: norm(`${at}.input_layernorm`, width),
       qkv: ["q", "k", "v"].map((name) => attention(name, width, (name === "q" ? heads : keyValueHeads) * headSize)),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Graph, Value } from "../graph.js";
+import type { Graph, Value } from "../graph/graph.js";
 
 /** A model's computation, one block at a time, on values of the shape [tokens, width]. */
 export interface Network {
@@ -10,7 +10,7 @@ export interface Network {
   /** Its activations are known to overflow float16. */
   overflowsFloat16?: boolean;
   /** The names that a tensor may have in a checkpoint. */
-  spellings(name: string): string[];
+  aliases(name: string): string[];
   /** Whether a linear module keeps this weight as [inputs, outputs]. */
   isTransposed?(name: string): boolean;
   embed(graph: Graph): Value;

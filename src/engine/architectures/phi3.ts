@@ -1,4 +1,4 @@
-import { apart, type Projection, projection } from "../layers/linear.js";
+import { apart, type Projection, projection } from "../graph/layers/linear.js";
 import { decoderNetwork } from "./decoder.js";
 import { llamaDecoder, llamaFields, llamaSchema } from "./llama.js";
 import { type Architecture, size } from "./network.js";
@@ -16,7 +16,7 @@ const schema = llamaSchema(
     original_max_position_embeddings: 4096,
     rms_norm_eps: 1e-5,
   },
-  { turnsPart: true },
+  { partialRotary: true },
 );
 
 /** Phi-3 and Phi-4: Llama, with the projections of one input stored as one matrix. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { apart, projection } from "../layers/linear.js";
-import { plainRotary } from "../layers/rotary.js";
-import { type Block, decoderNetwork } from "./decoder.js";
+import { apart, projection } from "../graph/layers/linear.js";
+import { plainRotary } from "../graph/layers/rotary.js";
+import { type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { blockCount, checkHeadSize, decoderFields, only, withDefaults } from "./fields.js";
 import { rmsNormModule } from "./llama.js";
 import { type Architecture, size } from "./network.js";
@@ -37,7 +37,7 @@ export const qwen: Architecture = (readConfig) => {
   const rotary = plainRotary(headSize, config.rotary_emb_base);
   const norm = (name: string) => rmsNormModule(name, width, config.layer_norm_epsilon);
 
-  function block(at: string): Block {
+  function block(at: string): DecoderBlock {
     const dense = (name: string, inputs: number, outputs: number) =>
       projection(`${at}.${name}`, inputs, outputs, !config.no_bias);
     return {

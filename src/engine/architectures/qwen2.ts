@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Block, decoderNetwork } from "./decoder.js";
+import { type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { only } from "./fields.js";
 import { flag, llamaDecoder, llamaFields, llamaSchema } from "./llama.js";
 import type { Architecture } from "./network.js";
@@ -21,7 +21,11 @@ export const QWEN_DEFAULTS = {
   max_window_layers: 28,
 };
 
-export function qwenHeads(config: z.infer<typeof qwenFields>, { heads }: Block, index: number): Block["heads"] {
+export function qwenHeads(
+  config: z.infer<typeof qwenFields>,
+  { heads }: DecoderBlock,
+  index: number,
+): DecoderBlock["heads"] {
   if (!config.use_sliding_window) return heads;
   return { ...heads, window: windowOf(config, index, index >= config.max_window_layers) };
 }

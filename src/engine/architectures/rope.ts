@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plainRotary, type Rotary } from "../layers/rotary.js";
+import { plainRotary, type Rotary } from "../graph/layers/rotary.js";
 import { size } from "./network.js";
 
 const positive = z.number().positive();

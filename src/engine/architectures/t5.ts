@@ -1,15 +1,15 @@
 import { z } from "zod";
-import type { Graph, Value } from "../graph.js";
-import { activate } from "../layers/activation.js";
-import { fullAttention } from "../layers/attention.js";
-import { singleQueryAttention } from "../layers/cross-attention.js";
-import { lookUp } from "../layers/embedding.js";
-import { linear, type Projection, projection, together, unquantisedLinear } from "../layers/linear.js";
-import { rmsNorm } from "../layers/norm.js";
-import { relativeBias } from "../layers/relative-bias.js";
-import { perSequence } from "../layers/tokens.js";
-import { type Matrix, matrix, vector } from "../matrix.js";
-import type { Step } from "../program.js";
+import type { Graph, Value } from "../graph/graph.js";
+import { activate } from "../graph/layers/activation.js";
+import { fullAttention } from "../graph/layers/attention.js";
+import { singleQueryAttention } from "../graph/layers/cross-attention.js";
+import { lookUp } from "../graph/layers/embedding.js";
+import { linear, type Projection, projection, together, unquantisedLinear } from "../graph/layers/linear.js";
+import { rmsNorm } from "../graph/layers/norm.js";
+import { relativeBias } from "../graph/layers/relative-bias.js";
+import { perSequence } from "../graph/layers/tokens.js";
+import { type Matrix, matrix, vector } from "../graph/matrix.js";
+import type { Step } from "../programs/program.js";
 import { size } from "./network.js";
 
 export const t5Schema = z.object({

@@ -1,12 +1,12 @@
 import { describeLanguage } from "../../catalog/describe.js";
 import { findLanguages } from "../../catalog/find.js";
 import { badInput } from "../input.js";
-import { streamText } from "../lines.js";
-import { type Attributes, parseXml } from "../xml.js";
+import { streamText } from "../text/lines.js";
+import { parseXml, type XmlAttributes } from "../text/xml.js";
 import { GAP, InlineContent } from "./inline.js";
-import { type Unit, usualCase, type Variant } from "./unit.js";
+import { type TranslationUnit, usualCase, type Variant } from "./unit.js";
 
-function inlineElement(name: string, attributes: Attributes) {
+function inlineElement(name: string, attributes: XmlAttributes) {
   // `x` pairs a code with its counterpart in the other language. An <ept> goes with its <bpt>.
   const code = name === "ept" ? undefined : `${name} ${attributes.x ?? ""}`;
   return { code, native: name !== "hi", text: name === "ph" ? GAP : "" };
@@ -24,15 +24,15 @@ function sourceAmong(variants: Variant[], declared: string | null): Variant | un
 }
 
 /** The units of a TMX 1.1 to 1.4 file. Their `tuid`s are each tool's own, so only the source text identifies them. */
-export async function readTmx(path: string): Promise<Unit[]> {
-  const units: Unit[] = [];
+export async function readTmx(path: string): Promise<TranslationUnit[]> {
+  const units: TranslationUnit[] = [];
   let root: string | undefined;
   let headerSource: string | null = null;
   let unit = { line: 0, declared: null as string | null, variants: [] as Variant[] };
   let language: string | null = null;
   let content: InlineContent | undefined;
 
-  function open(name: string, attributes: Attributes, line: number): void {
+  function open(name: string, attributes: XmlAttributes, line: number): void {
     root ??= name;
     if (root !== "tmx") throw badInput(path, `expected <tmx>, not <${name}>.`);
     if (name === "header") headerSource = usualCase(attributes.srclang);

@@ -1,7 +1,7 @@
 import type { MarkedText } from "./inline.js";
 
 /** One segment of an XLIFF or TMX file. */
-export interface Unit {
+export interface TranslationUnit {
   /** Null where only the source text identifies it. */
   id: string | null;
   line: number;

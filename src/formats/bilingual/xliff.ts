@@ -1,8 +1,8 @@
 import { badInput } from "../input.js";
-import { streamText } from "../lines.js";
-import { type Attributes, parseXml } from "../xml.js";
+import { streamText } from "../text/lines.js";
+import { parseXml, type XmlAttributes } from "../text/xml.js";
 import { GAP, InlineContent } from "./inline.js";
-import { type Unit, usualCase, type Variant } from "./unit.js";
+import { type TranslationUnit, usualCase, type Variant } from "./unit.js";
 
 /** What an element passes down to those inside it. */
 interface Scope {
@@ -17,7 +17,7 @@ interface Scope {
 const STRUCTURE = new Set(["xliff", "file", "body", "group", "unit", "trans-unit", "segment"]);
 const NATIVE = new Set(["ph", "bpt", "ept", "it"]);
 
-function inlineElement(name: string, attributes: Attributes) {
+function inlineElement(name: string, attributes: XmlAttributes) {
   // A <cp> is a control character that XML cannot hold.
   if (name === "cp") return { text: GAP };
   if (["mrk", "sm", "em"].includes(name)) return {};
@@ -25,7 +25,7 @@ function inlineElement(name: string, attributes: Attributes) {
   return { code, native: NATIVE.has(name), text: name === "x" || name === "ph" ? GAP : "" };
 }
 
-function narrow(outer: Scope | undefined, name: string, attributes: Attributes): Scope {
+function narrow(outer: Scope | undefined, name: string, attributes: XmlAttributes): Scope {
   const { translate, "xml:space": space } = attributes;
   return {
     name: STRUCTURE.has(outer?.name ?? "xliff") ? name : "",
@@ -37,15 +37,15 @@ function narrow(outer: Scope | undefined, name: string, attributes: Attributes):
 }
 
 /** The translatable segments of an XLIFF 1.2 or 2 file. Ids name their `<file>` too where there are several. */
-export async function readXliff(path: string): Promise<Unit[]> {
-  const files: { name: string; units: Unit[] }[] = [];
+export async function readXliff(path: string): Promise<TranslationUnit[]> {
+  const files: { name: string; units: TranslationUnit[] }[] = [];
   const scopes: Scope[] = [];
   let unit = { id: "", segments: 0 };
   let segment: { id: string; line: number; source?: Variant; target?: Variant } | undefined;
   let content: InlineContent | undefined;
   let ownLanguage: string | null = null;
 
-  function open(name: string, attributes: Attributes, line: number): void {
+  function open(name: string, attributes: XmlAttributes, line: number): void {
     if (scopes.length === 0 && name !== "xliff") throw badInput(path, `expected <xliff>, not <${name}>.`);
     const scope = narrow(scopes.at(-1), name, attributes);
     scopes.push(scope);

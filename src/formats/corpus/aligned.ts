@@ -1,7 +1,7 @@
 import { findLanguages, requireLanguages, selectsAll } from "../../catalog/find.js";
 import { splitPair } from "../../catalog/label.js";
 import { LingrankError } from "../../errors.js";
-import { alignedLength, type TextFile } from "../lines.js";
+import { alignedLength, type TextFile } from "../text/lines.js";
 import type { Corpus, CorpusOptions } from "./corpus.js";
 
 export const DEFAULT_BASELINE = "en";

@@ -1,6 +1,6 @@
 import { findLanguages } from "../../catalog/find.js";
 import { readUnits } from "../bilingual/read.js";
-import type { Unit, Variant } from "../bilingual/unit.js";
+import type { TranslationUnit, Variant } from "../bilingual/unit.js";
 import { badInput } from "../input.js";
 import { DEFAULT_BASELINE } from "./aligned.js";
 import type { Corpus, CorpusOptions } from "./corpus.js";
@@ -24,7 +24,7 @@ export async function bilingualCorpus(name: string, paths: readonly string[], op
   return bitexts.corpus(name, options);
 }
 
-function baselineOf({ source, targets }: Unit, query: string): Variant {
+function baselineOf({ source, targets }: TranslationUnit, query: string): Variant {
   const variants = [source, ...targets];
   const found = findLanguages(
     query,

@@ -1,4 +1,4 @@
-import type { Control } from "../../control.js";
+import type { Control } from "../../options.js";
 
 /** Row i of `translation` translates row i of `baseline`. A row with an empty side stays in place. */
 export interface SentencePairs {

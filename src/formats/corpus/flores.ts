@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { badInput, LIMITS, overLimit, requireFile, unreadable } from "../input.js";
-import { collectLines, splitLines, type TextFile } from "../lines.js";
-import { findColumn, numberColumn, readTable, requireColumn, textColumn } from "../table/read.js";
+import { figureColumn, findColumn, readTable, requireColumn, textColumn } from "../table/read.js";
+import { collectLines, splitLines, type TextFile } from "../text/lines.js";
 import type { Tree } from "./tree.js";
 
 type LineFiles = Map<string, () => Promise<TextFile>>;
@@ -26,7 +26,7 @@ async function readPlusFile(path: string, place: string): Promise<TextFile> {
   const texts = textColumn(table, requireColumn(table.sheet, ["text"]));
   const idColumn = findColumn(table.sheet, ["id"]);
   if (idColumn < 0) return { place, lines: texts };
-  const ids = numberColumn(table, idColumn);
+  const ids = figureColumn(table, idColumn);
   const rows = [...texts.keys()].sort((a, b) => ids[a]! - ids[b]!);
   const stray = rows.find((row, index) => ids[row] !== ids[rows[0]!]! + index);
   if (stray === undefined) return { place, lines: rows.map((row) => texts[row]!) };

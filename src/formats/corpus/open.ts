@@ -4,7 +4,7 @@ import { selectLanguages } from "../../catalog/find.js";
 import { LingrankError } from "../../errors.js";
 import { BILINGUAL_FILE } from "../bilingual/read.js";
 import { badInput, inspect } from "../input.js";
-import { readLines, readTextFile, type TextFile } from "../lines.js";
+import { readLines, readTextFile, type TextFile } from "../text/lines.js";
 import { alignedCorpus } from "./aligned.js";
 import { bilingualCorpus } from "./bilingual.js";
 import type { Corpus, CorpusOptions, PlainTexts } from "./corpus.js";

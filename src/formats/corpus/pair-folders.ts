@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { isoCode } from "../../catalog/codes.js";
 import { badInput } from "../input.js";
-import { alignedLength, readTextFile } from "../lines.js";
 import { readTable, requireColumn, TABLE_FILE, textColumn } from "../table/read.js";
+import { alignedLength, readTextFile } from "../text/lines.js";
 import type { Bitext } from "./paired.js";
 import { readTatoeba } from "./tatoeba.js";
 import { byFolder, type Tree } from "./tree.js";

@@ -1,12 +1,12 @@
 import { describeLanguage } from "../../catalog/describe.js";
 import { splitPair } from "../../catalog/label.js";
-import { counted } from "../../units.js";
-import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, SOURCE_LANGUAGE_NAMES } from "../column-names.js";
-import { badInput, listed, quoted } from "../input.js";
-import type { TextFile } from "../lines.js";
+import { counted } from "../../present/format.js";
+import { badInput, quoted, quotedList } from "../input.js";
+import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, SOURCE_LANGUAGE_NAMES } from "../table/column-names.js";
 import { isNumeric } from "../table/numbers.js";
 import { cellsOf, findColumn, readSheets, requireColumn, type Table, textColumn } from "../table/read.js";
 import { foldName, labelAt } from "../table/sheet.js";
+import type { TextFile } from "../text/lines.js";
 import { alignedCorpus, DEFAULT_BASELINE } from "./aligned.js";
 import type { Corpus, CorpusOptions } from "./corpus.js";
 import { BitextCollector } from "./paired.js";
@@ -17,9 +17,9 @@ const EXPECTED = [...Object.values(COLUMN_NAMES).flat(), ...TEXT_NAMES, "en", "E
 /** Several of these are also codes of small languages. */
 const NOT_LANGUAGES = new Set([...NOTE_NAMES, "src", "tgt", "ref", "seg", "uid"].map(foldName));
 
-type Layout = "pairs" | "texts" | "columns";
+type CorpusLayout = "pairs" | "texts" | "columns";
 
-function layoutOf(table: Table, options: CorpusOptions): Layout | null {
+function layoutOf(table: Table, options: CorpusOptions): CorpusLayout | null {
   const has = (names: readonly string[]) => findColumn(table.sheet, names) >= 0;
   if (languageColumns(table, options).size >= 2) return "columns";
   if (has(COLUMN_NAMES.source) && has(COLUMN_NAMES.translation)) return "pairs";
@@ -34,7 +34,7 @@ export async function tableCorpus(path: string, options: CorpusOptions): Promise
   if (!first) {
     throw badInput(
       sheets[0]!.sheet.place,
-      `expected a column per language (en, de, ...), or the columns language, source and translation, or segment, language and text. Found ${listed(sheets[0]!.sheet.header)}.`,
+      `expected a column per language (en, de, ...), or the columns language, source and translation, or segment, language and text. Found ${quotedList(sheets[0]!.sheet.header)}.`,
     );
   }
   const notice = (message: string) => options.onProgress?.({ type: "notice", message });
@@ -54,7 +54,9 @@ export async function tableCorpus(path: string, options: CorpusOptions): Promise
         ? []
         : table.sheet.header.filter((name) => name && !texts.has(name) && !NOT_LANGUAGES.has(foldName(name)));
     if (others.length > 0)
-      notice(`${table.sheet.place}: ${counted(others.length, "column")} not read as a language: ${listed(others)}.`);
+      notice(
+        `${table.sheet.place}: ${counted(others.length, "column")} not read as a language: ${quotedList(others)}.`,
+      );
     const files = new Map(
       Array.from(texts, ([id, lines]) => [id, async (): Promise<TextFile> => ({ place: path, lines })]),
     );

@@ -1,7 +1,7 @@
 import { basename, join, resolve } from "node:path";
-import type { Control } from "../../control.js";
+import { walk } from "../../hub/folder-repository.js";
 import { openRepository } from "../../hub/repository.js";
-import { walk } from "../../hub/walk.js";
+import type { Control } from "../../options.js";
 import { unreadable } from "../input.js";
 
 /** The files of a folder or of a data set on the hub. */

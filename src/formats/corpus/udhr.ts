@@ -5,7 +5,7 @@ import { udhr } from "udhr";
 import { findLanguages, selectsAll } from "../../catalog/find.js";
 import { LingrankError } from "../../errors.js";
 import { pearson } from "../../stats/correlation.js";
-import type { TextFile } from "../lines.js";
+import type { TextFile } from "../text/lines.js";
 import { alignedCorpus, DEFAULT_BASELINE } from "./aligned.js";
 import type { Corpus, CorpusOptions } from "./corpus.js";
 

@@ -1,5 +1,5 @@
-import { COLUMN_NAMES } from "../column-names.js";
-import { badInput, listed, overLimit, quoted } from "../input.js";
+import { badInput, overLimit, quoted, quotedList } from "../input.js";
+import { COLUMN_NAMES } from "../table/column-names.js";
 import { findColumn, requireColumn } from "../table/read.js";
 import type { Cell, Sheet } from "../table/sheet.js";
 import { LETTERS } from "./question.js";
@@ -53,7 +53,7 @@ function optionsReader(sheet: Sheet): (row: Cell[], line: number) => string[] {
   if (!columns && list < 0) {
     throw badInput(
       sheet.place,
-      `there are no options among ${listed(sheet.header)}. Name their columns A, B, C and so on.`,
+      `there are no options among ${quotedList(sheet.header)}. Name their columns A, B, C and so on.`,
     );
   }
   return (row, line) => {

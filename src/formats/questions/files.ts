@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parseLabel } from "../../catalog/label.js";
-import { badInput, listed } from "../input.js";
+import { badInput, quotedList } from "../input.js";
 import { TABLE_FILE } from "../table/read.js";
 
 /** The preferred first. */
@@ -48,7 +48,8 @@ export function findQuestionFiles(place: string, paths: readonly string[]): Map<
   if (files.length === 0)
     throw badInput(place, "there are no tables of questions here, such as de.csv or de_test.json.");
   const homes = [...new Set(files.map(({ home }) => home))];
-  if (homes.length > 1) throw badInput(place, `several folders hold questions: ${listed(homes)}. Give one of them.`);
+  if (homes.length > 1)
+    throw badInput(place, `several folders hold questions: ${quotedList(homes)}. Give one of them.`);
 
   return new Map(
     Array.from(new Set(files.map(({ language }) => language)), (language) => {
@@ -56,7 +57,7 @@ export function findQuestionFiles(place: string, paths: readonly string[]): Map<
       const best = Math.min(...own.map(({ split }) => split));
       const chosen = own.flatMap(({ path, split }) => (split === best ? path : []));
       if (new Set(chosen.map((path) => path.replace(SHARD, ""))).size > 1) {
-        throw badInput(place, `${listed(chosen)} are all ${language}. Keep one task in each folder.`);
+        throw badInput(place, `${quotedList(chosen)} are all ${language}. Keep one task in each folder.`);
       }
       return [language, chosen];
     }),

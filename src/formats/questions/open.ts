@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, resolve, sep } from "node:path";
 import { selectLanguages } from "../../catalog/find.js";
-import type { Control } from "../../control.js";
 import { LingrankError } from "../../errors.js";
+import type { Control } from "../../options.js";
 import { folderTree, hubTree, type Tree } from "../corpus/tree.js";
-import { badInput, inspect, listed } from "../input.js";
+import { badInput, inspect, quotedList } from "../input.js";
 import { findQuestionFiles, labelFile } from "./files.js";
 import type { LanguageQuestions } from "./question.js";
 import { readQuestions } from "./table.js";
@@ -57,7 +57,7 @@ async function readTree(tree: Tree, options: TaskOptions, optionCount?: number):
     const paths = await Promise.all(files.get(id)!.map(tree.fetch));
     const found = await readQuestions(paths, id, optionCount);
     if (found.length > 1) {
-      const ids = listed(found.map((language) => language.id));
+      const ids = quotedList(found.map((language) => language.id));
       throw badInput(paths[0]!, `this file holds several languages (${ids}). Give it as the task, not its folder.`);
     }
     languages.push({ ...found[0]!, id });

@@ -1,5 +1,5 @@
 import { LingrankError } from "../../errors.js";
-import { readLines, streamLines } from "../lines.js";
+import { readLines, streamLines } from "../text/lines.js";
 import type { Rows } from "./sheet.js";
 import { type Dialect, RecordTokenizer } from "./tokenizer.js";
 

@@ -1,5 +1,5 @@
 import { badInput, LIMITS, overLimit, quoted } from "../input.js";
-import { type Block, type Cell, foldName, isBlank, type Rows, type Sheet } from "./sheet.js";
+import { type Cell, foldName, isBlank, type RowBlock, type Rows, type Sheet } from "./sheet.js";
 
 const SAMPLE_ROWS = 30;
 
@@ -10,11 +10,11 @@ export async function* underHeader(
   grid: Grid,
   batches: AsyncIterable<Rows> | Rows[],
   expected: readonly string[],
-): AsyncGenerator<Block> {
+): AsyncGenerator<RowBlock> {
   let sheet: Sheet | undefined;
   let padded = false;
   let sample: Rows = { rows: [], lines: [] };
-  const start = (): Block => {
+  const start = (): RowBlock => {
     const index = headerIndex(sample.rows, expected);
     const header = sample.rows[index]!.map((cell) => String(cell).trim());
     header.length = header.findLastIndex(Boolean) + 1;
@@ -60,7 +60,7 @@ function keep({ rows, lines }: Rows, wanted: (row: Cell[], line: number) => bool
   return kept;
 }
 
-function fit(sheet: Sheet, batch: Rows, padded: boolean): Block {
+function fit(sheet: Sheet, batch: Rows, padded: boolean): RowBlock {
   const { header } = sheet;
   // Files joined with `cat` repeat their header, byte-order mark and all (which trim removes).
   const repeatsHeader = (row: Cell[]) => header.every((name, index) => String(row[index]).trim() === name);

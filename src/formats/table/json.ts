@@ -1,7 +1,7 @@
 import { badInput, LIMITS, overLimit, requireFile } from "../input.js";
-import { streamLines, streamText } from "../lines.js";
+import { streamLines, streamText } from "../text/lines.js";
 import { isObject, objectRows } from "./objects.js";
-import type { Block } from "./sheet.js";
+import type { RowBlock } from "./sheet.js";
 
 /** Short text cannot nest deeply enough to matter. */
 const NESTING_CHECKED_FROM = 2_000;
@@ -56,13 +56,13 @@ export async function* streamJsonLines(path: string): AsyncGenerator<{ values: u
   }
 }
 
-export async function* jsonLinesBlocks(path: string): AsyncGenerator<Block> {
+export async function* jsonLinesBlocks(path: string): AsyncGenerator<RowBlock> {
   const toBlock = objectRows(path, "line");
   for await (const { values, lines } of streamJsonLines(path)) yield toBlock(values, lines);
 }
 
 /** An array of objects, an object that holds one under `rows` or `data`, or JSON Lines under the name `.json`. */
-export async function* jsonBlocks(path: string): AsyncGenerator<Block> {
+export async function* jsonBlocks(path: string): AsyncGenerator<RowBlock> {
   await requireFile(path, LIMITS.expandedBytes);
   let text = "";
   for await (const piece of streamText(path)) text += piece;

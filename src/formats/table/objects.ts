@@ -1,5 +1,5 @@
 import { badInput, LIMITS, overLimit } from "../input.js";
-import type { Block, Cell, Sheet } from "./sheet.js";
+import type { Cell, RowBlock, Sheet } from "./sheet.js";
 
 /** Objects under these keys hold columns in their own right, as `translation` does in Hugging Face data sets. */
 const CONTAINERS = new Set(["translation", "translations", "scores", "metrics"]);
@@ -15,7 +15,7 @@ function toCell(value: unknown): Cell {
 }
 
 /** Lays objects out as rows, one column per key seen so far. A nested object's keys become `outer.inner`. */
-export function objectRows(place: string, unit: string): (objects: readonly unknown[], lines: number[]) => Block {
+export function objectRows(place: string, unit: string): (objects: readonly unknown[], lines: number[]) => RowBlock {
   const columns = new Map<string, number>();
   const at = (line: number) => `${place}, ${unit} ${line}`;
   let sheet: Sheet = { place, name: null, header: [], semicolons: false, at };

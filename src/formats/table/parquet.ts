@@ -3,13 +3,13 @@ import { compressors } from "hyparquet-compressors";
 import { LIMITS, overLimit, requireFile, unreadable } from "../input.js";
 import { objectRows } from "./objects.js";
 import { checkPages } from "./parquet-pages.js";
-import type { Block } from "./sheet.js";
+import type { RowBlock } from "./sheet.js";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 const parsers = { stringFromBytes: (bytes: Uint8Array) => bytes && utf8.decode(bytes) };
 
 /** One row group at a time. */
-export async function* parquetBlocks(path: string): AsyncGenerator<Block> {
+export async function* parquetBlocks(path: string): AsyncGenerator<RowBlock> {
   await requireFile(path);
   const toBlock = objectRows(path, "row");
   try {

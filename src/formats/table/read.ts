@@ -1,13 +1,13 @@
 import { extname } from "node:path";
-import { badInput, listed, quoted } from "../input.js";
+import { badInput, quoted, quotedList } from "../input.js";
 import { findDialect, streamRecords } from "./delimited.js";
 import { underHeader } from "./header.js";
 import { jsonBlocks, jsonLinesBlocks } from "./json.js";
 import { parseFigures } from "./numbers.js";
-import { type Block, type Cell, foldName, type Sheet } from "./sheet.js";
+import { type Cell, foldName, type RowBlock, type Sheet } from "./sheet.js";
 
 /** A whole sheet in memory. */
-export type Table = Block;
+export type Table = RowBlock;
 
 export const TABLE_FILE = /\.(csv|tsv|tab|jsonl|ndjson|json|parquet|xlsx|xlsm)$/i;
 
@@ -15,7 +15,7 @@ export const TABLE_FILE = /\.(csv|tsv|tab|jsonl|ndjson|json|parquet|xlsx|xlsm)$/
  * Streams a CSV, TSV, JSON Lines, JSON, Parquet or xlsx file; any other name is read as CSV or TSV.
  * `expected` header names help to tell the header from title rows above it.
  */
-export async function* streamTable(path: string, expected: readonly string[] = []): AsyncGenerator<Block> {
+export async function* streamTable(path: string, expected: readonly string[] = []): AsyncGenerator<RowBlock> {
   const extension = extname(path).toLowerCase();
   if (extension === ".jsonl" || extension === ".ndjson") yield* jsonLinesBlocks(path);
   else if (extension === ".json") yield* jsonBlocks(path);
@@ -60,7 +60,7 @@ export async function readTable(path: string, expected: readonly string[] = []):
   if (best.length === 1) return best[0]!;
   throw badInput(
     path,
-    `one table is needed, but there are the sheets ${listed(best.map(({ sheet }) => sheet.name!))}.`,
+    `one table is needed, but there are the sheets ${quotedList(best.map(({ sheet }) => sheet.name!))}.`,
   );
 }
 
@@ -81,7 +81,7 @@ export function findColumn(sheet: Sheet, names: readonly string[]): number {
 export function requireColumn(sheet: Sheet, names: readonly string[]): number {
   const column = findColumn(sheet, names);
   if (column >= 0) return column;
-  throw badInput(sheet.place, `there is no column ${quoted(names[0]!)} among ${listed(sheet.header)}.`);
+  throw badInput(sheet.place, `there is no column ${quoted(names[0]!)} among ${quotedList(sheet.header)}.`);
 }
 
 export const cellsOf = ({ rows }: Table, column: number): Cell[] => rows.map((row) => row[column]!);
@@ -89,5 +89,5 @@ export const cellsOf = ({ rows }: Table, column: number): Cell[] => rows.map((ro
 export const textColumn = (table: Table, column: number): string[] => cellsOf(table, column).map(String);
 
 /** NaN where a value is missing. Text that is no number is an error that names its line. */
-export const numberColumn = (table: Table, column: number): number[] =>
+export const figureColumn = (table: Table, column: number): number[] =>
   parseFigures(table.sheet, cellsOf(table, column), column, table.lines);

@@ -25,7 +25,7 @@ export interface Rows<Value = Cell> {
 }
 
 /** Rows at least as wide as their sheet's header. In JSON, a new key brings a new `sheet` with a longer header. */
-export interface Block extends Rows {
+export interface RowBlock extends Rows {
   sheet: Sheet;
 }
 

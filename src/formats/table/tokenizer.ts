@@ -1,5 +1,5 @@
-import { unguard } from "../csv-writer.js";
 import { badInput, LIMITS, overLimit } from "../input.js";
+import { unguard } from "./csv-writer.js";
 import type { Rows } from "./sheet.js";
 
 export interface Dialect {

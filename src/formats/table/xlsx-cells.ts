@@ -1,5 +1,5 @@
 import { badInput, LIMITS, overLimit } from "../input.js";
-import type { Attributes } from "../xml.js";
+import type { XmlAttributes } from "../text/xml.js";
 import type { Cell, Rows } from "./sheet.js";
 import type { Parts } from "./xlsx-parts.js";
 
@@ -69,7 +69,7 @@ export async function readCells(parts: Parts, part: string, place: string, strin
   const value = valueCollector();
   let row = 0;
   let column = -1;
-  let cell: Attributes = {};
+  let cell: XmlAttributes = {};
   let hasFormula = false;
   let cells = 0;
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { crc32 } from "node:zlib";
 import { type Entry, openPromise } from "yauzl";
 import { badInput, LIMITS, overLimit } from "../input.js";
-import { parseXml, type XmlHandlers } from "../xml.js";
+import { parseXml, type XmlHandlers } from "../text/xml.js";
 
 /** The XML parts of an Office Open XML file. Nothing is unpacked to disk. */
 export interface Parts {

@@ -1,11 +1,11 @@
 import { badInput, quoted, requireFile, unreadable } from "../input.js";
 import { underHeader } from "./header.js";
-import type { Block } from "./sheet.js";
+import type { RowBlock } from "./sheet.js";
 import { readCells, readSharedStrings } from "./xlsx-cells.js";
 import { openParts, type Parts } from "./xlsx-parts.js";
 
 /** Every visible sheet, in the workbook's order. */
-export async function* xlsxBlocks(path: string, expected: readonly string[]): AsyncGenerator<Block> {
+export async function* xlsxBlocks(path: string, expected: readonly string[]): AsyncGenerator<RowBlock> {
   await requireFile(path);
   let parts: Parts | undefined;
   try {

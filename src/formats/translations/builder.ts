@@ -1,8 +1,8 @@
 import { selectLanguages } from "../../catalog/find.js";
-import { badInput, LIMITS, listed, overLimit, quoted } from "../input.js";
-import { detached, type Entry, LanguageBuilder } from "./language-builder.js";
+import { badInput, LIMITS, overLimit, quoted, quotedList } from "../input.js";
+import { detached, LanguageBuilder, type TranslationRow } from "./language-builder.js";
+import { checkSpellings, lookAlikes } from "./look-alikes.js";
 import { chooseMetrics, type MetricSource, metricIds } from "./metric-names.js";
-import { checkSpellings, lookAlikes } from "./spellings.js";
 import type { LanguageTable, TranslationInputOptions, TranslationTable } from "./table.js";
 
 /** Takes entries in any order, from any reader, and lays them out as one grid per language. */
@@ -43,7 +43,7 @@ export class TableBuilder {
     return sources;
   }
 
-  add(language: string, entry: Entry): void {
+  add(language: string, entry: TranslationRow): void {
     let builder = this.languages.get(language);
     if (!builder) {
       builder = new LanguageBuilder(detached(language), this.metrics);
@@ -71,7 +71,7 @@ export class TableBuilder {
     for (const table of languages) checkSpellings(this.input, table);
     const solutions = new Set(languages.flatMap((table) => table.solutions));
     for (const names of [...lookAlikes(languages.map(({ id }) => id)), ...lookAlikes([...solutions])]) {
-      this.warn(`${listed(names)} are kept apart. If they are the same, spell them alike.`);
+      this.warn(`${quotedList(names)} are kept apart. If they are the same, spell them alike.`);
     }
     closeRowGaps(languages, this.rows);
     const scored = [...this.importedAs].filter(([id]) => languages.some(({ scores }) => scores.has(id)));
@@ -82,7 +82,7 @@ export class TableBuilder {
   private checkChosenMetrics(): void {
     for (const [id, name] of Object.entries(this.options.columns ?? {})) {
       if (!this.metrics.includes(id) || this.importedAs.has(id)) continue;
-      const others = this.offered.size > 0 ? ` There are ${listed([...this.offered])}.` : "";
+      const others = this.offered.size > 0 ? ` There are ${quotedList([...this.offered])}.` : "";
       throw badInput(this.input, `there are no scores named ${quoted(name)} to use as ${id}.${others}`);
     }
   }

@@ -1,8 +1,8 @@
 import { isoCode, shortCode } from "../../catalog/codes.js";
 import { badInput, quoted } from "../input.js";
-import { readLines } from "../lines.js";
 import { headerlessRows } from "../table/headerless.js";
 import { parseScore } from "../table/numbers.js";
+import { readLines } from "../text/lines.js";
 import type { HumanRating } from "./table.js";
 
 const LAYOUT = { cells: 12, name: "WMT24's ESA files" };

@@ -4,7 +4,7 @@ import { countLost } from "./markup.js";
 import type { LanguageTable } from "./table.js";
 
 /** One solution's translation of one segment. */
-export interface Entry {
+export interface TranslationRow {
   /** Null where the source text identifies the segment. */
   segment: string | null;
   solution: string;
@@ -53,7 +53,7 @@ export class LanguageBuilder {
     return this.segments.size * this.columns.size;
   }
 
-  add(entry: Entry, row: number): void {
+  add(entry: TranslationRow, row: number): void {
     const { solution, source, translation, scores } = entry;
     let column = this.columns.get(solution);
     if (!column) {
@@ -95,7 +95,7 @@ export class LanguageBuilder {
   }
 
   /** Where sources stand in for ids, a text that comes again, as "OK" does in software, is a segment of its own. */
-  private segmentOf({ segment, solution, source, place }: Entry, column: Column): number {
+  private segmentOf({ segment, solution, source, place }: TranslationRow, column: Column): number {
     if (segment !== null) return this.indexOf(segment);
     const text = sourceAsId(source!);
     if (!text) throw badInput(place(), "the source is empty, and there is no segment id to go by.");
@@ -108,7 +108,7 @@ export class LanguageBuilder {
     return index;
   }
 
-  private setSource(segment: number, source: MarkedText, entry: Entry): void {
+  private setSource(segment: number, source: MarkedText, entry: TranslationRow): void {
     const known = this.sources[segment];
     if (!known) this.sources[segment] = source;
     else if (known.text !== source.text && comparable(known.text) !== comparable(source.text)) {

@@ -1,5 +1,5 @@
-import { COLUMN_NAMES } from "../column-names.js";
-import { badInput, listed, quoted } from "../input.js";
+import { badInput, quoted, quotedList } from "../input.js";
+import { COLUMN_NAMES } from "../table/column-names.js";
 import { foldName } from "../table/sheet.js";
 import type { TranslationInputOptions } from "./table.js";
 
@@ -46,7 +46,7 @@ export function chooseMetrics(
     if (found.length > 1) {
       throw badInput(
         place,
-        `${id} could be any of ${listed(found)}. Choose one with --columns ${id}=${quoted(found[0]!)}.`,
+        `${id} could be any of ${quotedList(found)}. Choose one with --columns ${id}=${quoted(found[0]!)}.`,
       );
     }
     return found.map((name) => ({ metric, name, negated: chosen !== name && (chosen?.startsWith("-") ?? false) }));

@@ -15,12 +15,12 @@ export interface Given {
   document?: string;
 }
 
-export interface Match extends Given {
+export interface PathMatch extends Given {
   path: string;
 }
 
 /** The files that fit a pattern such as `out/{solution}/{language}.xlf`. A `*` is a `{document}` without a name. */
-export async function expandPattern(pattern: string): Promise<Match[]> {
+export async function expandPattern(pattern: string): Promise<PathMatch[]> {
   const unknown = Array.from(pattern.matchAll(FIELD), ([, field]) => field).find(
     (field) => field !== undefined && !FIELDS.includes(field),
   );
@@ -31,7 +31,7 @@ export async function expandPattern(pattern: string): Promise<Match[]> {
     );
   }
   const { root } = parse(pattern);
-  let matches: Match[] = [{ path: root }];
+  let matches: PathMatch[] = [{ path: root }];
   for (const part of pattern.slice(root.length).replaceAll(sep, "/").split("/").filter(Boolean)) {
     matches = (await Promise.all(matches.map((match) => descend(match, part)))).flat();
   }
@@ -42,7 +42,7 @@ export async function expandPattern(pattern: string): Promise<Match[]> {
 /** `text` for use in a regular expression. */
 export const literal = (text: string) => text.replace(/[.+?^$()[\]{}|\\*]/g, "\\$&");
 
-async function descend(match: Match, part: string): Promise<Match[]> {
+async function descend(match: PathMatch, part: string): Promise<PathMatch[]> {
   if (!isPattern(part)) return [{ ...match, path: join(match.path, part) }];
   const fields: (keyof Given | "*")[] = [];
   const source = part.split(/(\{\w+\}|\*)/).map((piece, index) => {

@@ -1,28 +1,28 @@
 import { describeLanguage } from "../../catalog/describe.js";
-import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, type Role } from "../column-names.js";
-import { badInput, listed, quoted } from "../input.js";
+import { badInput, quoted, quotedList } from "../input.js";
+import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, type Role } from "../table/column-names.js";
 import { isNumeric } from "../table/numbers.js";
 import { findColumn, requireColumn } from "../table/read.js";
-import { type Block, foldName, type Sheet } from "../table/sheet.js";
+import { foldName, type RowBlock, type Sheet } from "../table/sheet.js";
 import type { TableBuilder } from "./builder.js";
 import { type Given, literal } from "./pattern.js";
 
 /** A column's index, or the value for every row. */
-export type Label = number | string;
+export type LabelSource = number | string;
 
 /** Where one solution's translation and scores are in a row. A long table has one slot, a wide table several. */
-export interface Slot {
-  solution: Label;
+export interface SolutionColumns {
+  solution: LabelSource;
   translation: number;
   scores: { metric: number; column: number; negated: boolean }[];
 }
 
 /** Column indices are -1 where there is no such column. */
-export interface Layout {
-  language: Label;
+export interface TableLayout {
+  language: LabelSource;
   segment: number;
   source: number;
-  slots: Slot[];
+  slots: SolutionColumns[];
   wide: boolean;
 }
 
@@ -60,11 +60,11 @@ export function sheetLanguage({ name, place, header, siblings }: Sheet, fallback
   if (language !== undefined) return language;
   throw badInput(
     place,
-    `there is no column "language" among ${listed(header)}. Name it with --columns language=TITLE, or give the one language with --language.`,
+    `there is no column "language" among ${quotedList(header)}. Name it with --columns language=TITLE, or give the one language with --language.`,
   );
 }
 
-export function findLayout(block: Block, builder: TableBuilder, given: Given): Layout {
+export function findLayout(block: RowBlock, builder: TableBuilder, given: Given): TableLayout {
   const { sheet } = block;
   const { columns, language: fallback } = builder.options;
   const roles = roleColumns(sheet, columns);
@@ -103,7 +103,7 @@ export function findLayout(block: Block, builder: TableBuilder, given: Given): L
 const missing = ({ place, header }: Sheet, role: Role) =>
   badInput(
     place,
-    `there is no column "${role}" among ${listed(header)}. If it has another name, use --columns ${role}=TITLE.`,
+    `there is no column "${role}" among ${quotedList(header)}. If it has another name, use --columns ${role}=TITLE.`,
   );
 
 /** What is left of a header once a solution's name is taken from its start or end: "DeepL: labse" leaves "labse". */
@@ -114,7 +114,12 @@ function besides(solution: string, header: string): string | null {
 }
 
 /** Each column of text is a solution. A column of numbers is a solution's score if its header names both. */
-function wideSlots({ sheet, rows }: Block, columns: number[], hasSource: boolean, builder: TableBuilder): Slot[] {
+function wideSlots(
+  { sheet, rows }: RowBlock,
+  columns: number[],
+  hasSource: boolean,
+  builder: TableBuilder,
+): SolutionColumns[] {
   const name = (column: number) => sheet.header[column]!;
   const candidates = columns.filter((column) => !NOTES.has(foldName(name(column))));
   const numeric = candidates.filter((column) => isNumeric(rows.map((row) => row[column]!)));
@@ -142,6 +147,6 @@ function wideSlots({ sheet, rows }: Block, columns: number[], hasSource: boolean
   );
   const unread = columns.filter((column) => !read.has(column)).map(name);
   if (unread.length > 0)
-    builder.warn(`Columns that are neither a solution nor a score were left out: ${listed(unread)}.`);
+    builder.warn(`Columns that are neither a solution nor a score were left out: ${quotedList(unread)}.`);
   return slots;
 }

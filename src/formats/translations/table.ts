@@ -1,4 +1,4 @@
-import type { Control } from "../../control.js";
+import type { Control } from "../../options.js";
 
 /**
  * One language's translations as a grid of segments by solutions.

@@ -2,13 +2,13 @@ import { basename, extname, resolve } from "node:path";
 import { findLanguages } from "../../catalog/find.js";
 import { LingrankError } from "../../errors.js";
 import { BILINGUAL_FILE, readUnits } from "../bilingual/read.js";
-import type { Unit, Variant } from "../bilingual/unit.js";
-import { badInput, listed } from "../input.js";
-import { alignedLength, filledLength, readTextFile, type TextFile } from "../lines.js";
+import type { TranslationUnit, Variant } from "../bilingual/unit.js";
+import { badInput, quotedList } from "../input.js";
 import { TABLE_FILE } from "../table/read.js";
+import { alignedLength, filledLength, readTextFile, type TextFile } from "../text/lines.js";
 import type { TableBuilder } from "./builder.js";
 import { withoutMarkup } from "./markup.js";
-import { expandPattern, isPattern, type Match } from "./pattern.js";
+import { expandPattern, isPattern, type PathMatch } from "./pattern.js";
 import { addTable, inDocument } from "./tables.js";
 
 const SOURCE_NAME = /^(sources?|src)$/i;
@@ -17,7 +17,7 @@ const SOURCE_NAME = /^(sources?|src)$/i;
 export async function addTree(builder: TableBuilder, pattern: string): Promise<void> {
   const matches = await expandPattern(pattern);
   if (matches.length === 0) throw new LingrankError("not-found", `No file fits the pattern ${pattern}.`);
-  const texts: Match[] = [];
+  const texts: PathMatch[] = [];
   for (const match of matches) {
     builder.options.signal?.throwIfAborted();
     if (BILINGUAL_FILE.test(match.path)) await addBilingual(builder, match);
@@ -27,7 +27,7 @@ export async function addTree(builder: TableBuilder, pattern: string): Promise<v
   if (texts.length > 0) await addTextFiles(builder, texts);
 }
 
-function solutionOf({ solution, path }: Match, input: string): string {
+function solutionOf({ solution, path }: PathMatch, input: string): string {
   if (solution !== undefined) return solution;
   if (!isPattern(input)) return basename(path, extname(path));
   throw new LingrankError(
@@ -39,7 +39,7 @@ function solutionOf({ solution, path }: Match, input: string): string {
 const noLanguage = (path: string) =>
   badInput(path, "its language is not known. Put {language} in the pattern, or use --language.");
 
-export async function addBilingual(builder: TableBuilder, match: Match): Promise<void> {
+export async function addBilingual(builder: TableBuilder, match: PathMatch): Promise<void> {
   const { path, document } = match;
   const solution = solutionOf(match, builder.input);
   const units = await readUnits(path);
@@ -61,23 +61,26 @@ export async function addBilingual(builder: TableBuilder, match: Match): Promise
 }
 
 /** Of a file with several target languages, only the one in its path counts. */
-function targetFilter(units: readonly Unit[], { language, path }: Match): (target: Variant) => boolean {
+function targetFilter(units: readonly TranslationUnit[], { language, path }: PathMatch): (target: Variant) => boolean {
   const languages = [...new Set(units.flatMap(({ targets }) => targets.map((target) => target.language ?? "")))];
   if (language === undefined || languages.length <= 1) return () => true;
   const found = findLanguages(language, languages);
   if (found.length === 1) return (target) => target.language === found[0];
-  throw badInput(path, `its path says ${language}, which is not exactly one of its languages: ${listed(languages)}.`);
+  throw badInput(
+    path,
+    `its path says ${language}, which is not exactly one of its languages: ${quotedList(languages)}.`,
+  );
 }
 
 /** The sources are what `--source` names, else the files of a solution or language called "source". */
-async function findSources(matches: readonly Match[], source: string | undefined): Promise<Match[]> {
+async function findSources(matches: readonly PathMatch[], source: string | undefined): Promise<PathMatch[]> {
   if (source !== undefined) return isPattern(source) ? expandPattern(source) : [{ path: source }];
   return matches
     .filter(({ solution = "", language = "" }) => SOURCE_NAME.test(solution) || SOURCE_NAME.test(language))
     .map((match) => (SOURCE_NAME.test(match.language ?? "") ? { ...match, language: undefined } : match));
 }
 
-function sourceFor({ path, language, document }: Match, sources: readonly Match[]): string {
+function sourceFor({ path, language, document }: PathMatch, sources: readonly PathMatch[]): string {
   const own = sources.filter((source) => source.document === undefined || source.document === document);
   // A lone source/en.txt serves every language.
   const found =
@@ -90,7 +93,7 @@ function sourceFor({ path, language, document }: Match, sources: readonly Match[
   throw badInput(path, "there is no source text for this file. Give the source file, or a pattern, with --source.");
 }
 
-async function addTextFiles(builder: TableBuilder, matches: readonly Match[]): Promise<void> {
+async function addTextFiles(builder: TableBuilder, matches: readonly PathMatch[]): Promise<void> {
   const sources = await findSources(matches, builder.options.source);
   const sourcePaths = new Set(sources.map(({ path }) => resolve(path)));
   const read = new Map<string, TextFile>();

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { badInput, quoted } from "../input.js";
-import { readLines } from "../lines.js";
 import { parseScore } from "../table/numbers.js";
+import { readLines } from "../text/lines.js";
 
 /** Sorted, without hidden files. None where there is no such folder. */
 export const namesIn = async (folder: string, suffix = ""): Promise<string[]> =>

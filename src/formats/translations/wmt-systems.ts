@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { selectLanguages } from "../../catalog/find.js";
 import { badInput, quoted } from "../input.js";
-import { alignedLength, filledLength, readTextFile } from "../lines.js";
+import { alignedLength, filledLength, readTextFile } from "../text/lines.js";
 import type { TableBuilder } from "./builder.js";
 import { withoutMarkup } from "./markup.js";
 import { namesIn, readScoreFile, wmtScore } from "./wmt-files.js";

@@ -1,23 +1,30 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LingrankError } from "../../errors.js";
-import type { RunOptions } from "../../run-options.js";
+import type { Control, RunOptions } from "../../options.js";
 import { contentHash } from "../../store/content-hash.js";
 import { VERSION } from "../../version.js";
-import { abortable } from "../abortable.js";
-import type { Backend } from "../backend.js";
+import { abortable, type Backend } from "../handler.js";
 import type { QueueAddress } from "./address.js";
+import { RedisConnection } from "./connection.js";
 import { Dispatcher } from "./dispatcher.js";
-import { Fleet } from "./fleet.js";
-import { type Assignment, announcementSchema, KEEP_SECONDS, KEYS, statusSchema, TICK_MS } from "./protocol.js";
-import { newId, Roster } from "./roster.js";
-import { Server } from "./server.js";
+import {
+  type Assignment,
+  announcementSchema,
+  KEEP_SECONDS,
+  KEYS,
+  newId,
+  Presence,
+  type Status,
+  statusSchema,
+  TICK_MS,
+} from "./protocol.js";
 
 const RECONCILE_TICKS = 4;
 const KEEP_AFTER_CLOSE_SECONDS = 60;
 
 export async function openQueue(address: QueueAddress, assignment: Assignment, options: RunOptions): Promise<Backend> {
-  return new Coordinator(await Server.connect(address, options), assignment, options);
+  return new Coordinator(await RedisConnection.connect(address, options), assignment, options);
 }
 
 /** The side of a queue that hands out work. */
@@ -25,7 +32,7 @@ class Coordinator implements Backend {
   readonly #id = newId();
   readonly #queue: string;
   readonly #runs;
-  readonly #fleet: Fleet;
+  readonly #monitor: WorkerMonitor;
   readonly #dispatcher: Dispatcher;
   readonly #started: Promise<void>;
   readonly #stop = new AbortController();
@@ -36,29 +43,32 @@ class Coordinator implements Backend {
   #scoring = false;
 
   constructor(
-    private readonly server: Server,
+    private readonly connection: RedisConnection,
     private readonly assignment: Assignment,
     private readonly options: RunOptions,
   ) {
     this.#queue = contentHash([VERSION, assignment]);
-    this.#runs = new Roster(server.redis, KEYS.runs, announcementSchema);
-    this.#fleet = new Fleet({ id: this.#id, queue: this.#queue, address: server.address.label }, options.onProgress);
-    this.#dispatcher = new Dispatcher(server, this.#queue, options.cache === false ? this.#id : "");
+    this.#runs = new Presence(connection.redis, KEYS.runs, announcementSchema);
+    this.#monitor = new WorkerMonitor(
+      { id: this.#id, queue: this.#queue, address: connection.address.label },
+      options.onProgress,
+    );
+    this.#dispatcher = new Dispatcher(connection, this.#queue, options.cache === false ? this.#id : "");
     setMaxListeners(0, this.#stop.signal);
     options.signal?.addEventListener("abort", this.#onAbort);
-    this.#started = this.#dispatcher.start().catch((error) => this.#stop.abort(server.explain(error)));
-    this.#started.then(() => this.#keepInTouch()).catch((error) => this.#stop.abort(server.explain(error)));
+    this.#started = this.#dispatcher.start().catch((error) => this.#stop.abort(connection.explain(error)));
+    this.#started.then(() => this.#keepInTouch()).catch((error) => this.#stop.abort(connection.explain(error)));
   }
 
-  seats(): number {
-    return this.#fleet.seats;
+  concurrency(): number {
+    return this.#monitor.concurrency;
   }
 
   /** Waits for the first worker. The others join as they can. */
   async ready(): Promise<void> {
     this.#awaitingWorkers++;
     try {
-      while (this.seats() === 0) await abortable(sleep(TICK_MS / 5), this.#stop.signal);
+      while (this.concurrency() === 0) await abortable(sleep(TICK_MS / 5), this.#stop.signal);
     } finally {
       this.#awaitingWorkers--;
     }
@@ -66,7 +76,7 @@ class Coordinator implements Backend {
 
   async run(work: unknown): Promise<unknown> {
     await abortable(this.#started, this.#stop.signal);
-    this.#scoring = this.assignment.action === "run" && this.seats() > 0;
+    this.#scoring = this.assignment.action === "run" && this.concurrency() > 0;
     return abortable(this.#dispatcher.run(work), this.#stop.signal);
   }
 
@@ -74,16 +84,16 @@ class Coordinator implements Backend {
     this.#stop.abort(new Error("The runner is closed."));
     this.options.signal?.removeEventListener("abort", this.#onAbort);
     clearInterval(this.#watchdog);
-    const { redis } = this.server;
+    const { redis } = this.connection;
     const farewell = [this.#runs.leave(this.#id), redis.expire(KEYS.keep(this.#queue), KEEP_AFTER_CLOSE_SECONDS)];
-    await Promise.all([this.server.briefly(Promise.all(farewell)), this.#dispatcher.close()]);
-    this.server.close();
+    await Promise.all([this.connection.briefly(Promise.all(farewell)), this.#dispatcher.close()]);
+    this.connection.close();
   }
 
   async #keepInTouch(): Promise<void> {
-    const { redis } = this.server;
+    const { redis } = this.connection;
     const { signal } = this.#stop;
-    const workers = new Roster(redis, KEYS.workers, statusSchema);
+    const workers = new Presence(redis, KEYS.workers, statusSchema);
     for (let tick = 0; !signal.aborted; tick++) {
       const busy = tick === 0 || this.#dispatcher.pending + this.#awaitingWorkers > 0;
       const [statuses] = await Promise.all([
@@ -94,7 +104,7 @@ class Coordinator implements Backend {
       ]);
       this.#silentSeconds = 0;
       signal.throwIfAborted();
-      this.#fleet.update([...statuses.values()], { busy, scoring: this.#scoring });
+      this.#monitor.update([...statuses.values()], { busy, scoring: this.#scoring });
       if (tick % RECONCILE_TICKS === 0) await this.#dispatcher.reconcile();
       await sleep(TICK_MS, null, { signal });
     }
@@ -104,7 +114,61 @@ class Coordinator implements Backend {
   #countSilence(): void {
     const patience = Number(process.env.LINGRANK_QUEUE_PATIENCE) || 120;
     if (++this.#silentSeconds <= patience) return;
-    const silence = `The queue at ${this.server.address.label} has not answered for ${patience} s.`;
+    const silence = `The queue at ${this.connection.address.label} has not answered for ${patience} s.`;
     this.#stop.abort(new LingrankError("queue", `${silence} Finished work is kept: run the same command again.`));
+  }
+}
+
+/** Workers take a moment to notice a run, or to come back after the server has restarted. */
+const QUIET_TICKS = 2000 / TICK_MS;
+
+/** One run's view of the workers. It tells the user why the run waits, and ends a run that none of them will serve. */
+export class WorkerMonitor {
+  concurrency = 0;
+  readonly #refusers = new Set<string>();
+  #waiting = { reason: "", ticks: 0 };
+
+  constructor(
+    private readonly run: { id: string; queue: string; address: string },
+    private readonly onProgress: Control["onProgress"],
+  ) {}
+
+  /** While a run is `scoring`, its own progress is shown rather than that of a worker still loading. */
+  update(workers: Status[], { busy, scoring }: { busy: boolean; scoring: boolean }): void {
+    const joined = workers.filter((worker) => worker.queue === this.run.queue);
+    this.concurrency = joined.reduce((sum, worker) => sum + worker.concurrency, 0);
+    if (!busy) return;
+    this.#reportRefusals(workers);
+    this.#reportWait(joined.length > 0 ? "" : this.#whyNobodyJoined(workers));
+
+    const loader = joined.find((worker) => worker.loading);
+    if (loader?.loading && !scoring) {
+      this.onProgress?.({ type: "progress", ...loader.loading, label: `${loader.loading.label} on ${loader.name}` });
+    }
+  }
+
+  #reportRefusals(workers: Status[]): void {
+    const refusing = workers.filter((worker) => worker.refusals[this.run.id]);
+    const reasonOf = (worker: Status) => `${worker.name}: ${worker.refusals[this.run.id]}`;
+    if (refusing.length > 0 && refusing.length === workers.length) {
+      const distinct = new Map(refusing.map((worker) => [worker.refusals[this.run.id], reasonOf(worker)]));
+      const reasons = [...distinct.values()].join("\n  ");
+      throw new LingrankError("queue", `No worker on ${this.run.address} can do this work.\n  ${reasons}`);
+    }
+    for (const worker of refusing.filter(({ name }) => !this.#refusers.has(name))) {
+      this.#refusers.add(worker.name);
+      this.onProgress?.({ type: "warning", message: `A worker refuses this run. ${reasonOf(worker)}` });
+    }
+  }
+
+  #whyNobodyJoined(workers: Status[]): string {
+    const { address } = this.run;
+    if (workers.length > 0) return `The workers on ${address} are busy with other runs. Waiting for one.`;
+    return `No workers are serving ${address}. Waiting; start one with: lingrank worker --queue ${address}`;
+  }
+
+  #reportWait(reason: string): void {
+    if (reason !== this.#waiting.reason) this.#waiting = { reason, ticks: 0 };
+    if (reason && ++this.#waiting.ticks === QUIET_TICKS) this.onProgress?.({ type: "notice", message: reason });
   }
 }

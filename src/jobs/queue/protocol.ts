@@ -1,7 +1,8 @@
+import type { Redis } from "ioredis";
 import { z } from "zod";
 import { ERROR_CODES } from "../../errors.js";
 import { DEVICES, PRECISIONS } from "../../record/engine.js";
-import { decodeData } from "../../store/codec.js";
+import { decodeData, encodeData } from "../../store/codec.js";
 
 // A run announces its assignment and fills a BullMQ queue that is named after it. A worker reads the announcements,
 // and either loads the assignment and serves that queue, or says in its status why it cannot.
@@ -44,7 +45,7 @@ export const statusSchema = z.object({
   name: z.string(),
   queue: z.string().nullable(),
   /** 0 until the model is loaded. */
-  seats: z.int().nonnegative(),
+  concurrency: z.int().nonnegative(),
   loading: z
     .object({
       phase: z.enum(["download", "convert", "check", "score"]),
@@ -58,13 +59,13 @@ export const statusSchema = z.object({
 });
 export type Status = z.infer<typeof statusSchema>;
 
-export const outcomeSchema = z.union([
+export const jobOutcomeSchema = z.union([
   z.object({
     failure: z.object({ message: z.string(), code: z.enum(ERROR_CODES).nullable(), stack: z.string().optional() }),
   }),
   z.object({ result: z.unknown().optional() }),
 ]);
-export type Outcome = z.infer<typeof outcomeSchema>;
+export type JobOutcome = z.infer<typeof jobOutcomeSchema>;
 
 export const KEYS = {
   runs: "lingrank:runs",
@@ -85,4 +86,42 @@ export function readMessage<T>(schema: z.ZodType<T>, bytes: Uint8Array | null | 
   } catch {
     return null;
   }
+}
+
+const LAPSE_SECONDS = 10;
+
+/** Who is there: each member renews its own entry, and the entry of one that died lapses. */
+export class Presence<Entry> {
+  constructor(
+    private readonly redis: Redis,
+    private readonly key: string,
+    private readonly schema: z.ZodType<Entry>,
+  ) {}
+
+  async renew(id: string, entry: Entry): Promise<void> {
+    await this.redis.set(`${this.key}:${id}`, encodeData(entry), "EX", LAPSE_SECONDS);
+    await this.redis.sadd(this.key, id);
+  }
+
+  async leave(id: string): Promise<void> {
+    await Promise.all([this.redis.del(`${this.key}:${id}`), this.redis.srem(this.key, id)]);
+  }
+
+  /** By id, in the order of the ids. */
+  async list(): Promise<Map<string, Entry>> {
+    const ids = (await this.redis.smembers(this.key)).sort();
+    const stored = ids.length > 0 ? await this.redis.mgetBuffer(ids.map((id) => `${this.key}:${id}`)) : [];
+    const entries = new Map<string, Entry>();
+    for (const [index, id] of ids.entries()) {
+      const entry = readMessage(this.schema, stored[index]);
+      if (entry) entries.set(id, entry);
+      else if (!stored[index]) await this.redis.srem(this.key, id);
+    }
+    return entries;
+  }
+}
+
+/** Unique, and sorts by age. */
+export function newId(): string {
+  return `${Date.now()}-${crypto.randomUUID().slice(0, 8)}`;
 }

@@ -1,16 +1,16 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
-import type { Control } from "../../control.js";
-import { openCheckpoint } from "../../engine/checkpoint.js";
-import { parseConfig } from "../../engine/config.js";
-import { type Estimator, headLayer, layerMixSteps } from "../../engine/layer-mix.js";
-import { type Model, openModel } from "../../engine/model.js";
-import { loadTokenizer, tokenizerFile } from "../../engine/tokenizer.js";
+import { openCheckpoint } from "../../engine/model/checkpoint.js";
+import { parseConfig } from "../../engine/model/config.js";
+import { type Model, openModel } from "../../engine/model/model.js";
+import { loadTokenizer, tokenizerFile } from "../../engine/model/tokenizer.js";
 import { LingrankError } from "../../errors.js";
-import { readPyTorchCheckpoint } from "../../formats/pytorch/checkpoint.js";
-import type { StoredTensor } from "../../formats/stored-tensor.js";
+import { readPyTorchCheckpoint } from "../../formats/weights/pytorch/checkpoint.js";
+import type { StoredTensor } from "../../formats/weights/stored-tensor.js";
 import type { Repository } from "../../hub/repository.js";
+import type { Control } from "../../options.js";
 import type { PairEncoder, QualityFamily, QualityModel } from "./family.js";
+import { type Estimator, headLayer, layerMixSteps } from "./layer-mix.js";
 
 const CHECKPOINT = "checkpoints/model.ckpt";
 /** XLM-R's `<s>`, `<pad>` and `</s>`. */
@@ -89,8 +89,8 @@ function assemble(
   tensors: Map<string, StoredTensor>,
   control: Control,
 ): QualityModel {
-  const spellings = (name: string) => [`encoder.model.${name}`, name];
-  const checkpoint = openCheckpoint(repository, spellings, [{ file: CHECKPOINT, read: async () => tensors }]);
+  const aliases = (name: string) => [`encoder.model.${name}`, name];
+  const checkpoint = openCheckpoint(repository, aliases, [{ file: CHECKPOINT, read: async () => tensors }]);
   const model = { ...encoder, source: repository.source, checkpoint };
   const weightsPerToken = 12 * model.blocks * model.width ** 2;
   return {

@@ -1,7 +1,7 @@
-import type { Control } from "../../control.js";
-import type { Calibration } from "../../engine/calibration/calibrated.js";
-import type { Program } from "../../engine/program.js";
+import type { Program } from "../../engine/programs/program.js";
+import type { SmoothingSample } from "../../engine/quantise/smoothing.js";
 import type { Repository } from "../../hub/repository.js";
+import type { Control } from "../../options.js";
 import type { TextPair } from "../metric.js";
 
 /** Each pair's token ids, and whether they had to be cut. */
@@ -11,7 +11,7 @@ export interface QualityModel {
   /** Gives one number for each sequence. */
   program: Program;
   openEncoder(): Promise<PairEncoder>;
-  isExact: Calibration["isExact"];
+  isExact: SmoothingSample["isExact"];
 }
 
 /** What sets one kind of reference-free quality model apart from the others. */

@@ -1,15 +1,14 @@
-import type { Control } from "../../control.js";
-import type { Program } from "../../engine/program.js";
-import { buildStages, tensorsNeeded } from "../../engine/stages.js";
+import type { Program } from "../../engine/programs/program.js";
+import { buildStages, tensorsNeeded } from "../../engine/runtime/stages.js";
 import { type ErrorCode, LingrankError } from "../../errors.js";
 import { openRepository, type Repository } from "../../hub/repository.js";
+import type { Control, RunOptions } from "../../options.js";
+import { formatBytes } from "../../present/format.js";
 import type { Precision } from "../../record/engine.js";
-import type { RunOptions } from "../../run-options.js";
-import { formatBytes } from "../../units.js";
 import type { Metric, MetricScores, TextPair } from "../metric.js";
 import { planOnEngine, scoreOnEngine } from "../on-engine.js";
 import type { QualityFamily } from "./family.js";
-import { FAMILIES, type FamilyName, ORDER_LIMIT, qualityHandler, tunedProgram } from "./handler.js";
+import { type FamilyName, ORDER_LIMIT, QUALITY_FAMILIES, qualityHandler, tunedProgram } from "./handler.js";
 
 /** An XL model spends about half a minute on such a unit of sentences on two cores, or a second on a GPU. */
 const PAIRS_PER_UNIT = { cpu: 16, cuda: 512 };
@@ -19,7 +18,7 @@ const FINER: Partial<Record<Precision, Precision>> = { int8: "mixed", float16: "
 
 /** COMET-Kiwi or MetricX, in any size, from the hub or a folder. */
 export function qualityMetric(id: FamilyName, model: string): Metric {
-  const family: QualityFamily = FAMILIES[id];
+  const family: QualityFamily = QUALITY_FAMILIES[id];
   return {
     id,
     model,
@@ -30,17 +29,17 @@ export function qualityMetric(id: FamilyName, model: string): Metric {
         const bytes = distinct(pairs).items.reduce((sum, pair) => sum + bytesOf(pair), 0);
         return planOnEngine(program, bytes, options);
       }),
-    score: (pairs, options) => namingOtherWays(family, () => scorePairs(id, model, pairs, options)),
+    score: (pairs, options) => namingOtherWays(family, () => qualityScores(id, model, pairs, options)),
   };
 }
 
-async function scorePairs(
+async function qualityScores(
   id: FamilyName,
   name: string,
   pairs: readonly TextPair[],
   options: RunOptions,
 ): Promise<MetricScores> {
-  const family: QualityFamily = FAMILIES[id];
+  const family: QualityFamily = QUALITY_FAMILIES[id];
   const [lowest, highest] = family.range ?? [-Infinity, Infinity];
   const { items, places } = distinct(pairs);
   const scores = new Float64Array(items.length);
@@ -70,7 +69,7 @@ async function scorePairs(
     // Noise lowers a correlation by at most the share that it takes from the scores' own order.
     agreementLoss: ORDER_LIMIT,
     score: (again: readonly TextPair[]) =>
-      scorePairs(id, name, again, { ...options, device: engine.device, precision }),
+      qualityScores(id, name, again, { ...options, device: engine.device, precision }),
   };
   return { ...account, values: Float64Array.from(places, (place) => scores[place]!), finer };
 }

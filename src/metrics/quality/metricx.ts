@@ -1,10 +1,10 @@
-import type { Control } from "../../control.js";
 import { firstLogitSteps, t5Schema } from "../../engine/architectures/t5.js";
-import { openCheckpoint } from "../../engine/checkpoint.js";
-import { readConfig } from "../../engine/config.js";
-import { loadTokenizer, tokenizerFile } from "../../engine/tokenizer.js";
+import { openCheckpoint } from "../../engine/model/checkpoint.js";
+import { readConfig } from "../../engine/model/config.js";
+import { loadTokenizer, tokenizerFile } from "../../engine/model/tokenizer.js";
 import { LingrankError } from "../../errors.js";
 import { openRepository, type Repository } from "../../hub/repository.js";
+import type { Control } from "../../options.js";
 import type { PairEncoder, QualityFamily } from "./family.js";
 
 /** mT5's `<extra_id_10>`, whose logit MetricX was trained to make the error. */

@@ -1,5 +1,5 @@
-import type { Estimate } from "../../record/common.js";
-import type { Box } from "../../record/languages.js";
+import type { Box } from "../../stats/box.js";
+import type { Estimate } from "../../stats/intervals.js";
 import type { Scale } from "./scale.js";
 
 const SHAPES = {

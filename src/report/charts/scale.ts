@@ -1,4 +1,4 @@
-import type { Estimate } from "../../record/common.js";
+import type { Estimate } from "../../stats/intervals.js";
 import { decimal } from "../format.js";
 
 export interface Scale {

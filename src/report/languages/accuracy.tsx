@@ -1,19 +1,19 @@
+import { counted } from "../../present/format.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import { mean } from "../../stats/descriptive.js";
-import { counted } from "../../units.js";
 import { finePercent, lastPart, percent, whole } from "../format.js";
 import { labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
-import { LANGUAGE_COLUMN, RANK_COLUMN, Table } from "../parts/table.js";
-import type { Story } from "../story.js";
-import { type Ranking, RankingChart, rankingFindings, rankingHeadline } from "./ranking.js";
+import { DataTable, LANGUAGE_COLUMN, RANK_COLUMN } from "../parts/table.js";
+import type { RunPage } from "../run-page.js";
+import { type LanguageRanking, RankingChart, rankingFindings, rankingHeadline } from "./ranking.js";
 import { RANK_MEANING } from "./table.js";
 
-export function accuracyStory({ model, task, settings, languages, warnings, signature }: AccuracyRecord): Story {
+export function accuracyPage({ model, task, settings, languages, warnings, signature }: AccuracyRecord): RunPage {
   const measured = labelled(languages).flatMap((language) =>
     language.accuracy ? { ...language, score: language.accuracy } : [],
   );
-  const ranking: Ranking = {
+  const ranking: LanguageRanking = {
     model: lastPart(model.name),
     scoreName: "accuracy",
     format: finePercent,
@@ -52,7 +52,7 @@ export function accuracyStory({ model, task, settings, languages, warnings, sign
         title: "All scores",
         lead: RANK_MEANING,
         body: (
-          <Table
+          <DataTable
             rows={languages}
             columns={(column) => [
               LANGUAGE_COLUMN,

@@ -4,8 +4,8 @@ import { type Against, type LanguageResult, type LanguagesRecord, RANKING_SCORES
 import { capitalised, hundredths, lastPart, whole } from "../format.js";
 import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
-import { Table } from "../parts/table.js";
-import type { Section } from "../story.js";
+import { DataTable } from "../parts/table.js";
+import type { Section } from "../run-page.js";
 import { LanguageScatter } from "./scatter.js";
 
 type Languages = readonly Labelled<LanguageResult>[];
@@ -70,7 +70,7 @@ const SCORE_NAMES: Record<string, string> = {
 
 const Correlations = ({ name, correlations, unmatched }: Against) => (
   <>
-    <Table
+    <DataTable
       rows={correlations.filter(({ languages }) => languages > 0)}
       columns={(column) => [
         column.text(`Correlation with ${lastPart(name)}`, ({ score }) => SCORE_NAMES[score] ?? capitalised(score)),

@@ -1,5 +1,5 @@
+import { counted } from "../../present/format.js";
 import type { CompareRecord } from "../../record/compare.js";
-import { counted } from "../../units.js";
 import { finePercent, hundredths, lastPart } from "../format.js";
 import { labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";

@@ -1,5 +1,5 @@
+import { counted } from "../../present/format.js";
 import type { CompareRecord } from "../../record/compare.js";
-import { counted } from "../../units.js";
 import { Interval, type LegendEntry, LOOKS } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
@@ -15,8 +15,8 @@ import {
 } from "../format.js";
 import { labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
-import { LANGUAGE_COLUMN, Table } from "../parts/table.js";
-import type { Story } from "../story.js";
+import { DataTable, LANGUAGE_COLUMN } from "../parts/table.js";
+import type { RunPage } from "../run-page.js";
 import { compareFindings, compareHeadline, shortLabels } from "./compare-findings.js";
 
 const RUN_LOOKS = [LOOKS.blue, LOOKS.amber, LOOKS.green, LOOKS.purple, LOOKS.red, LOOKS.grey];
@@ -32,7 +32,7 @@ interface View extends CompareRecord {
   tickLabel?: (tick: number) => string;
 }
 
-export function compareStory(record: CompareRecord): Story {
+export function comparePage(record: CompareRecord): RunPage {
   const { runs, score, changes, warnings, signature } = record;
   const short = shortLabels(record);
   const view: View =
@@ -91,7 +91,7 @@ function SideBySide({ runs, languages, score, short, number, tickLabel }: View) 
 }
 
 const Scores = ({ runs, languages, short, number }: View) => (
-  <Table
+  <DataTable
     rows={languages}
     columns={(column) => [
       LANGUAGE_COLUMN,
@@ -121,7 +121,7 @@ function Changes({ view, base, run, validated, languages }: CompareRecord["chang
 }
 
 const Agreement = ({ pairs, short }: View) => (
-  <Table
+  <DataTable
     rows={pairs}
     columns={(column) => [
       column.text("Run", ({ a }) => short(a)),

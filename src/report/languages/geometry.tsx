@@ -1,8 +1,9 @@
-import type { Box, Geometry, LanguageResult, LanguagesRecord } from "../../record/languages.js";
+import type { Geometry, LanguageResult, LanguagesRecord } from "../../record/languages.js";
+import type { Box } from "../../stats/box.js";
 import { Figure } from "../charts/figure.js";
 import { decimal, shortened } from "../format.js";
 import type { Labelled } from "../labels.js";
-import type { Section } from "../story.js";
+import type { Section } from "../run-page.js";
 import { resourceLegend, resourceLook } from "./resources.js";
 import { LanguageScatter } from "./scatter.js";
 

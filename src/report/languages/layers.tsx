@@ -4,7 +4,7 @@ import { type Curve, Curves } from "../charts/plot.js";
 import { linearScale } from "../charts/scale.js";
 import { capitalised } from "../format.js";
 import type { Labelled } from "../labels.js";
-import type { Section } from "../story.js";
+import type { Section } from "../run-page.js";
 import { byResource, resourceLegend, resourceLook } from "./resources.js";
 
 type Languages = readonly Labelled<LanguageResult>[];

@@ -1,6 +1,7 @@
-import type { Estimate, Rank } from "../../record/common.js";
 import type { LanguageResult } from "../../record/languages.js";
 import { mean } from "../../stats/descriptive.js";
+import type { Estimate } from "../../stats/intervals.js";
+import type { Rank } from "../../stats/significance.js";
 import { Interval } from "../charts/marks.js";
 import { type Guide, RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
@@ -15,7 +16,7 @@ interface Ranked extends Pick<LanguageResult, "resource"> {
   score: Estimate;
 }
 
-export interface Ranking {
+export interface LanguageRanking {
   model: string;
   /** The score's name in a sentence. */
   scoreName: string;
@@ -25,7 +26,7 @@ export interface Ranking {
 }
 
 /** The languages that none beats, and those that beat none. Null where the evidence tells no two apart. */
-function endsOfField({ languages }: Ranking) {
+function endsOfField({ languages }: LanguageRanking) {
   const ranked = languages.filter(({ rank }) => rank !== null);
   const strongest = ranked.filter(({ rank }) => rank!.best === 1);
   const last = Math.max(...ranked.map(({ rank }) => rank!.worst));
@@ -38,7 +39,7 @@ function endsOfField({ languages }: Ranking) {
   };
 }
 
-export function rankingHeadline(ranking: Ranking) {
+export function rankingHeadline(ranking: LanguageRanking) {
   const { languages, format } = ranking;
   const model = <bdi>{ranking.model}</bdi>;
   const ends = endsOfField(ranking);
@@ -59,7 +60,7 @@ export function rankingHeadline(ranking: Ranking) {
   );
 }
 
-export function rankingFindings({ languages, scoreName, format }: Ranking) {
+export function rankingFindings({ languages, scoreName, format }: LanguageRanking) {
   if (languages.length < 2) return [];
   const [first, last] = [languages[0]!, languages.at(-1)!];
   const levels = byResource(languages.filter(({ resource }) => resource !== null)).map(
@@ -74,7 +75,7 @@ export function rankingFindings({ languages, scoreName, format }: Ranking) {
   ];
 }
 
-interface RankingChartProps extends Ranking {
+interface RankingChartProps extends LanguageRanking {
   title: string;
   guide?: Guide;
   tickLabel?: (tick: number) => string;

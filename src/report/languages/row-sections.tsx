@@ -4,7 +4,7 @@ import { type Guide, RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
 import { capitalised, decimal, times, withSpan } from "../format.js";
 import type { Labelled } from "../labels.js";
-import type { Section } from "../story.js";
+import type { Section } from "../run-page.js";
 import { resourceLegend, resourceLook } from "./resources.js";
 
 type Languages = readonly Labelled<LanguageResult>[];

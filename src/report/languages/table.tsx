@@ -1,8 +1,8 @@
 import type { LanguageResult, LanguagesRecord } from "../../record/languages.js";
 import { hundredths, times, whole } from "../format.js";
-import { scriptName } from "../labels.js";
-import { LANGUAGE_COLUMN, RANK_COLUMN, Table } from "../parts/table.js";
-import type { Section } from "../story.js";
+import { scriptLabel } from "../labels.js";
+import { DataTable, LANGUAGE_COLUMN, RANK_COLUMN } from "../parts/table.js";
+import type { Section } from "../run-page.js";
 
 export const RANK_MEANING = "A rank of 3–7 means that the evidence allows any of those places. Intervals are 95%.";
 
@@ -14,7 +14,7 @@ export function tableSection(languages: readonly LanguageResult[], { pairClasses
     lead: isParallel && `${RANK_MEANING} MEXA is the share of texts that are closest to their own translation.`,
     body: (
       <>
-        <Table
+        <DataTable
           rows={languages}
           columns={(column) => [
             LANGUAGE_COLUMN,
@@ -28,11 +28,11 @@ export function tableSection(languages: readonly LanguageResult[], { pairClasses
             column.number(isParallel ? "Pairs" : "Texts", (row) => row.pairs, whole),
             column.text("Resources", (row) => (hasOneBaseline ? row.resource : row.pairClass)),
             column.text("Family", (row) => row.family),
-            column.text("Script", (row) => scriptName(row.script)),
+            column.text("Script", (row) => scriptLabel(row.script)),
           ]}
         />
         {!hasOneBaseline && pairClasses.length > 0 && (
-          <Table
+          <DataTable
             rows={pairClasses}
             columns={(column) => [
               column.text("Resources of the two sides", (row) => row.pairClass),

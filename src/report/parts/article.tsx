@@ -1,17 +1,17 @@
-import { counted } from "../../units.js";
-import type { Story } from "../story.js";
+import { counted } from "../../present/format.js";
+import type { RunPage } from "../run-page.js";
 
 const FIRST_CAUTIONS = 2;
 
-export function Article({ story, id }: { story: Story; id: string }) {
-  const sections = story.sections.filter((section) => section !== false);
+export function Article({ page, id }: { page: RunPage; id: string }) {
+  const sections = page.sections.filter((section) => section !== false);
   return (
     <article id={id}>
       <header>
-        <p class="question">{story.question}</p>
-        <h1>{story.headline}</h1>
-        <ul class="findings">{story.findings.map((finding) => finding && <li>{finding}</li>)}</ul>
-        <Limits {...story} />
+        <p class="question">{page.question}</p>
+        <h1>{page.headline}</h1>
+        <ul class="findings">{page.findings.map((finding) => finding && <li>{finding}</li>)}</ul>
+        <Limits {...page} />
       </header>
       {sections.length > 2 && (
         <nav aria-label="Sections">
@@ -27,12 +27,12 @@ export function Article({ story, id }: { story: Story; id: string }) {
           {body}
         </section>
       ))}
-      <Facts {...story} />
+      <Facts {...page} />
     </article>
   );
 }
 
-function Limits({ limit, cautions }: Story) {
+function Limits({ limit, cautions }: RunPage) {
   const paragraphs = cautions.map((caution) => <p class="caution">{caution}</p>);
   const further = paragraphs.slice(FIRST_CAUTIONS);
   return (
@@ -51,7 +51,7 @@ function Limits({ limit, cautions }: Story) {
   );
 }
 
-const Facts = ({ facts, signature }: Story) => (
+const Facts = ({ facts, signature }: RunPage) => (
   <section>
     <h2>What was run</h2>
     <dl>

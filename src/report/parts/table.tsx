@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
-import type { Estimate, Rank } from "../../record/common.js";
+import type { Estimate } from "../../stats/intervals.js";
+import type { Rank } from "../../stats/significance.js";
 import { decimal, margin, type NumberFormat, places } from "../format.js";
 
-export interface Column<Row> {
+export interface HtmlColumn<Row> {
   title: string;
   cell(row: Row): ComponentChildren;
   /** Makes the column numeric, and sorts it. Other columns sort by their text. */
@@ -13,11 +14,15 @@ const FEWEST_TO_FILTER = 8;
 const MOST_AT_FULL_HEIGHT = 32;
 
 export const columnMakers = <Row,>() => ({
-  text: (title: string, text: (row: Row) => string | null): Column<Row> => ({
+  text: (title: string, text: (row: Row) => string | null): HtmlColumn<Row> => ({
     title,
     cell: (row) => <bdi>{text(row) ?? "–"}</bdi>,
   }),
-  number: (title: string, order: NonNullable<Column<Row>["order"]>, format: NumberFormat = decimal): Column<Row> => ({
+  number: (
+    title: string,
+    order: NonNullable<HtmlColumn<Row>["order"]>,
+    format: NumberFormat = decimal,
+  ): HtmlColumn<Row> => ({
     title,
     order,
     cell: (row) => format(order(row)),
@@ -26,7 +31,7 @@ export const columnMakers = <Row,>() => ({
     title: string,
     of: (row: Row) => Estimate | null | undefined,
     format: NumberFormat = decimal,
-  ): Column<Row> => ({
+  ): HtmlColumn<Row> => ({
     title,
     order: (row) => of(row)?.value,
     cell: (row) => (
@@ -37,13 +42,13 @@ export const columnMakers = <Row,>() => ({
   }),
 });
 
-export const RANK_COLUMN: Column<{ rank: Rank | null }> = {
+export const RANK_COLUMN: HtmlColumn<{ rank: Rank | null }> = {
   title: "Rank",
   order: ({ rank }) => rank && (rank.best + rank.worst) / 2,
   cell: ({ rank }) => places(rank),
 };
 
-export const LANGUAGE_COLUMN: Column<{ id: string; name: string }> = {
+export const LANGUAGE_COLUMN: HtmlColumn<{ id: string; name: string }> = {
   title: "Language",
   cell: ({ id, name }) => (
     <>
@@ -53,12 +58,12 @@ export const LANGUAGE_COLUMN: Column<{ id: string; name: string }> = {
 };
 
 interface TableProps<Row> {
-  columns(column: ReturnType<typeof columnMakers<Row>>): readonly (Column<NoInfer<Row>> | false)[];
+  columns(column: ReturnType<typeof columnMakers<Row>>): readonly (HtmlColumn<NoInfer<Row>> | false)[];
   rows: readonly Row[];
 }
 
 /** browser/tables.ts makes it sort and filter. A column of numbers in which nothing was measured is left out. */
-export function Table<Row>({ columns: offered, rows }: TableProps<Row>) {
+export function DataTable<Row>({ columns: offered, rows }: TableProps<Row>) {
   const columns = offered(columnMakers())
     .filter((column) => column !== false)
     .filter(({ order }) => !order || rows.some((row) => order(row) != null));

@@ -2,8 +2,8 @@ import type { Standing } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
 import { decimal, places, whole } from "../format.js";
 import type { Labelled } from "../labels.js";
-import { LANGUAGE_COLUMN, Table } from "../parts/table.js";
-import type { Section } from "../story.js";
+import { DataTable, LANGUAGE_COLUMN } from "../parts/table.js";
+import type { Section } from "../run-page.js";
 import { leadersOf } from "./findings.js";
 
 const FEWEST_SHOWN = 3;
@@ -19,7 +19,7 @@ export const bestSection = (languages: readonly Labelled<GatedLanguage>[]): Sect
   title: "Best in each language",
   lead: "No other solution significantly beats a highlighted one. The numbers are the places that the evidence allows.",
   body: (
-    <Table
+    <DataTable
       rows={languages
         .toSorted((a, b) => a.label.localeCompare(b.label, "en"))
         .map((row) => ({ ...row, name: row.label }))}
@@ -71,7 +71,7 @@ export const overallSection = (languages: readonly GatedLanguage[], overall: rea
     title: "Overall",
     lead: "Scores do not compare across languages, so this order comes from head-to-head results within each. Strength is the share of points that a solution would take against the whole field.",
     body: (
-      <Table
+      <DataTable
         rows={overall}
         columns={(column) => [
           column.text("Solution", (row) => row.solution),

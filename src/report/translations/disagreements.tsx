@@ -2,7 +2,7 @@ import type { Disagreement, GatedLanguage } from "../../record/translations-lang
 import { decimal, shortened } from "../format.js";
 import type { Labelled } from "../labels.js";
 import { Name } from "../parts/names.js";
-import type { Section } from "../story.js";
+import type { Section } from "../run-page.js";
 
 const MOST_SHOWN = 3;
 const LONGEST_TEXT = 1500;

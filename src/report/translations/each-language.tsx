@@ -5,8 +5,8 @@ import { endsOf, linearScale } from "../charts/scale.js";
 import { hundredths, percent, places, whole, withSpan } from "../format.js";
 import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
-import { Table } from "../parts/table.js";
-import type { Section } from "../story.js";
+import { DataTable } from "../parts/table.js";
+import type { Section } from "../run-page.js";
 import { Segment } from "./disagreements.js";
 import { LanguageFaults } from "./faults.js";
 import { leadersOf } from "./findings.js";
@@ -50,7 +50,7 @@ function Details({ language }: { language: Language }) {
         )}
       </p>
       {ranking && (rankedBy?.kind === "embedding" ? <RankRanges {...language} /> : <Scores {...language} />)}
-      <Table
+      <DataTable
         rows={Object.entries(pairs).map(([pair, result]) => ({ pair, ...result }))}
         columns={(column) => [
           column.text("Pair of metrics", (row) => row.pair),
@@ -117,7 +117,7 @@ function People({ metrics, ranking, solutions, segments }: HumanCheck) {
         {ranking &&
           `They reverse ${whole(ranking.reversed)} of the ${whole(ranking.claimed)} differences that the ranking claims.`}
       </p>
-      <Table
+      <DataTable
         rows={rows}
         columns={(column) => [
           column.text("Order by", ([name]) => name),

@@ -3,8 +3,8 @@ import { whole } from "../format.js";
 import { groupBy } from "../group.js";
 import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
-import { type Column, columnMakers, Table } from "../parts/table.js";
-import type { Section } from "../story.js";
+import { columnMakers, DataTable, type HtmlColumn } from "../parts/table.js";
+import type { Section } from "../run-page.js";
 
 const FAULTS = {
   empty: "Empty",
@@ -25,7 +25,7 @@ interface Row {
 }
 
 const column = columnMakers<Row>();
-const COLUMNS: Column<Row>[] = [
+const COLUMNS: HtmlColumn<Row>[] = [
   column.text("Solution", (row) => row.solution),
   ...KINDS.map((kind) =>
     column.number(
@@ -53,12 +53,12 @@ function faultyRows(languages: readonly Labelled<GatedLanguage>[]): Row[] {
 
 export function faultsSection(languages: readonly Labelled<GatedLanguage>[]): Section | false {
   const rows = faultyRows(languages);
-  const where: Column<Row> = { title: "Most in", cell: ({ found }) => <Names of={found} most={3} /> };
+  const where: HtmlColumn<Row> = { title: "Most in", cell: ({ found }) => <Names of={found} most={3} /> };
   return (
     rows.length > 0 && {
       title: "Failed outputs",
       lead: "Counts of segments. An empty or untranslated output takes the worst score of its segment in the ranking.",
-      body: <Table rows={rows} columns={() => [...COLUMNS, languages.length > 1 && where]} />,
+      body: <DataTable rows={rows} columns={() => [...COLUMNS, languages.length > 1 && where]} />,
     }
   );
 }
@@ -69,7 +69,7 @@ export function LanguageFaults({ language }: { language: Labelled<GatedLanguage>
     rows.length > 0 && (
       <>
         <h3>Failed outputs</h3>
-        <Table rows={rows} columns={() => COLUMNS} />
+        <DataTable rows={rows} columns={() => COLUMNS} />
       </>
     )
   );

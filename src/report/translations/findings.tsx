@@ -1,6 +1,6 @@
+import { counted } from "../../present/format.js";
 import type { Standing, TranslationsRecord } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
-import { counted } from "../../units.js";
 import { whole } from "../format.js";
 import type { Labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";

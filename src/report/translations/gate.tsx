@@ -4,9 +4,9 @@ import { Interval, type LegendEntry, LOOKS, Marker, Stroke } from "../charts/mar
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
 import { capitalised, decimal, whole, withSpan } from "../format.js";
-import { type Labelled, scriptName } from "../labels.js";
-import { Table } from "../parts/table.js";
-import type { Section } from "../story.js";
+import { type Labelled, scriptLabel } from "../labels.js";
+import { DataTable } from "../parts/table.js";
+import type { Section } from "../run-page.js";
 
 type Languages = readonly Labelled<GatedLanguage>[];
 
@@ -71,7 +71,7 @@ const OUTCOME_LOOKS: Record<Outcome, LegendEntry> = {
 
 export function groupsSection(record: TranslationsRecord): Section | false {
   const { byResource, byFamily, byScript } = record.summary;
-  const scripts = byScript.map((group) => ({ ...group, name: scriptName(group.name) }));
+  const scripts = byScript.map((group) => ({ ...group, name: scriptLabel(group.name) }));
   const splits = Object.entries({ "Resource level": byResource, Family: byFamily, Script: scripts });
   const rows = splits.flatMap(([split, groups]) => groups.map((group) => ({ split, ...group })));
   return (
@@ -87,7 +87,7 @@ export function groupsSection(record: TranslationsRecord): Section | false {
           </div>
           <details class="more printed">
             <summary>Counts and agreement of each group</summary>
-            <Table
+            <DataTable
               rows={rows}
               columns={(column) => [
                 column.text("Group", groupName),

@@ -1,12 +1,12 @@
-import type { Rank } from "../../record/common.js";
 import type { Standing } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
+import type { Rank } from "../../stats/significance.js";
 import { Figure } from "../charts/figure.js";
 import type { LegendEntry } from "../charts/marks.js";
 import { roomFor } from "../charts/scale.js";
 import { places, shortened } from "../format.js";
 import type { Labelled } from "../labels.js";
-import type { Section } from "../story.js";
+import type { Section } from "../run-page.js";
 
 type Language = Labelled<GatedLanguage>;
 

@@ -1,13 +1,13 @@
+import { counted } from "../../present/format.js";
 import type { ScoredRow, ScoreRecord, UsedMetric } from "../../record/score.js";
 import { mean } from "../../stats/descriptive.js";
-import { counted } from "../../units.js";
 import { lastPart, whole } from "../format.js";
 import { groupBy } from "../group.js";
 import { Names } from "../parts/names.js";
-import { Table } from "../parts/table.js";
-import type { Story } from "../story.js";
+import { DataTable } from "../parts/table.js";
+import type { RunPage } from "../run-page.js";
 
-export const metricFacts = (metrics: readonly UsedMetric[]): Story["facts"] =>
+export const metricFacts = (metrics: readonly UsedMetric[]): RunPage["facts"] =>
   Object.fromEntries(
     metrics.map(({ id, model, higherIsBetter, imported }) => [
       `Metric ${id}`,
@@ -15,7 +15,7 @@ export const metricFacts = (metrics: readonly UsedMetric[]): Story["facts"] =>
     ]),
   );
 
-export function scoreStory({ input, metrics, rows, warnings, signature }: ScoreRecord): Story {
+export function scorePage({ input, metrics, rows, warnings, signature }: ScoreRecord): RunPage {
   const distinct = (key: "language" | "solution") => counted(new Set(rows.map((row) => row[key])).size, key);
   return {
     title: `Scores for ${lastPart(input)}`,
@@ -38,7 +38,7 @@ export function scoreStory({ input, metrics, rows, warnings, signature }: ScoreR
       {
         title: "Mean scores",
         body: (
-          <Table
+          <DataTable
             rows={groupBy(rows, ({ language, solution }) => JSON.stringify([language, solution]))}
             columns={(column) => [
               column.text("Language", ([row]) => row!.language),

@@ -5,11 +5,11 @@ import { endsOf, linearScale } from "../charts/scale.js";
 import { decimal, lastPart, whole, withSpan } from "../format.js";
 import { labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
-import type { Story } from "../story.js";
+import type { RunPage } from "../run-page.js";
 
 type Pair = ThresholdsRecord["pairs"][string] & { name: string };
 
-export function thresholdsStory({ corpus, margin, warnings, signature, ...record }: ThresholdsRecord): Story {
+export function thresholdsPage({ corpus, margin, warnings, signature, ...record }: ThresholdsRecord): RunPage {
   const pairs = Object.entries(record.pairs).map(([name, pair]) => ({ name, ...pair }));
   return {
     title: `Minimums from ${lastPart(corpus.name)}`,

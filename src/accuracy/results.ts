@@ -1,0 +1,70 @@
+import { describeLanguage } from "../catalog/describe.js";
+import { LETTERS } from "../formats/questions/question.js";
+import { counted, listed } from "../present/format.js";
+import { type AccuracyRecord, type AccuracyResult, gradesOf, NOT_ANSWERED } from "../record/accuracy.js";
+import { mean } from "../stats/descriptive.js";
+import { wilson } from "../stats/intervals.js";
+import { compareSamples, LEVEL, MIN_OBSERVATIONS, sampleOf } from "../stats/samples.js";
+import { rankRanges } from "../stats/significance.js";
+import type { Answer } from "./handler.js";
+import type { QuestionSet } from "./question-sets.js";
+
+export function gradeAnswers({ id, examples, questions, textHash }: QuestionSet, replies: Answer[]): AccuracyResult {
+  const { name, code, script, family, resource } = describeLanguage(id);
+  const answered = replies.flatMap((reply, index) => (reply ? { ...questions[index]!, ...reply } : []));
+  const correct = answered.filter(({ letter, answer }) => letter === answer).length;
+  return {
+    ...{ id, name, code, script, family, resource },
+    questions: answered.length,
+    correct,
+    accuracy: answered.length > 0 ? wilson(correct, answered.length, LEVEL) : null,
+    chance: answered.length > 0 ? mean(answered.map(({ options }) => 1 / options.length)) : null,
+    rank: null,
+    shortened: answered.filter(({ shots }) => shots < examples.length).length,
+    tooLong: replies.length - answered.length,
+    tokens: answered.reduce((sum, { tokens }) => sum + tokens, 0),
+    textHash,
+    perQuestion: {
+      ids: questions.map((question) => question.id),
+      answers: questions.map(({ answer }) => LETTERS[answer]).join(""),
+      picked: replies.map((reply) => (reply ? LETTERS[reply.letter] : NOT_ANSWERED)).join(""),
+    },
+    exampleIds: examples.map((question) => question.id),
+  };
+}
+
+/** Best first, with rank ranges. A language with too few answers for a test has no rank, and comes last. */
+export function rankAccuracies(results: AccuracyResult[], paired: boolean): AccuracyResult[] {
+  const sorted = results.toSorted((a, b) => (b.accuracy?.value ?? -1) - (a.accuracy?.value ?? -1));
+  const ranked = sorted.filter(({ questions }) => questions >= MIN_OBSERVATIONS);
+  const samples = ranked.map((result) => sampleOf(gradesOf(result)));
+  const ranks = rankRanges(ranked.length, (i, j) => compareSamples(samples[i]!, samples[j]!, paired));
+  return [
+    ...ranked.map((result, index) => ({ ...result, rank: ranks[index]! })),
+    ...sorted.filter((result) => !ranked.includes(result)),
+  ];
+}
+
+const UNPAIRED =
+  "The languages do not have the same questions, so the comparison is unpaired: " +
+  "a difference may come from the questions and not from the language.";
+
+/** What is known before the model runs. */
+export function questionWarnings(sets: QuestionSet[], design: AccuracyRecord["task"]["design"]): string[] {
+  const incomplete = sets.flatMap((set) => set.incomplete);
+  const leftOut = `Left out ${counted(incomplete.length, "row")} without a question, an answer or all options. The first: ${incomplete[0]}.`;
+  return [...(design === "unpaired" ? [UNPAIRED] : []), ...(incomplete.length > 0 ? [leftOut] : [])];
+}
+
+export function resultWarnings(results: AccuracyResult[], maxTokens: number): string[] {
+  const limit = counted(maxTokens, "token");
+  const tally = (field: "shortened" | "tooLong") =>
+    listed(results.flatMap((result) => (result[field] > 0 ? `${result.id} (${result[field]})` : [])));
+  const [shortened, tooLong] = [tally("shortened"), tally("tooLong")];
+  const guessing = results.every(({ accuracy, chance }) => !accuracy || accuracy.low! <= chance!);
+  return [
+    shortened && `Some questions were asked after fewer examples, to fit ${limit}: ${shortened}.`,
+    tooLong && `Some questions are longer than ${limit} by themselves, and were left out: ${tooLong}.`,
+    guessing && "No language is clearly above chance, so this run says little about which ones the model knows.",
+  ].flatMap((warning) => warning || []);
+}

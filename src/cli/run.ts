@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import type { Control } from "../options.js";
+import { counted, formatBytes, formatDuration } from "../present/format.js";
+import type { Plan, PlanStep } from "../record/plan.js";
+import type { RunRecord } from "../record/run.js";
+import { jsonPieces } from "../runs/json.js";
+import { Interrupted } from "./exit.js";
+import type { OutputFlags } from "./options.js";
+import { display } from "./progress.js";
+import { type Column, table } from "./table.js";
+import { NOT_MEASURED, plainLines } from "./text.js";
+
+type Library = typeof import("../index.js");
+
+/**
+ * Runs a command's work with the library loaded, progress on standard error, and Ctrl-C wired to the signal.
+ * A second Ctrl-C ends the process at once.
+ */
+export async function withLibrary<Result>(
+  work: (library: Library, control: Required<Control>) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const interrupt = (name: Interrupted["signal"]) => controller.abort(new Interrupted(name));
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
+  try {
+    return await work(await import("../index.js"), { signal, onProgress: (event) => display.show(event) });
+  } catch (error) {
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+    display.clear();
+  }
+}
+
+/** Every command ends here. A result that cannot be saved is still printed. */
+export async function present<Run extends RunRecord>(
+  record: Run,
+  flags: OutputFlags,
+  render: (record: Run) => string,
+): Promise<void> {
+  const { out } = flags;
+  try {
+    if (out !== undefined) await (await import("../index.js")).saveRun(record, out);
+  } finally {
+    print(record, flags, render);
+  }
+  if (out !== undefined)
+    display.show({ type: "notice", message: `Saved in ${out}. Open ${join(out, "report.html")}.` });
+}
+
+/** The answer to `--dry-run`. It is never saved. */
+export function presentPlan(plan: Plan, flags: OutputFlags): void {
+  print(plan, flags, ({ summary, steps }) =>
+    steps.length > 0 ? `${summary}\n\n${table(PLAN_COLUMNS, steps)}` : summary,
+  );
+}
+
+/** The result goes to standard output, as text or JSON, and its warnings to standard error. */
+export function print<Result extends { warnings: string[] }>(
+  result: Result,
+  { json }: OutputFlags,
+  render: (result: Result) => string,
+) {
+  for (const piece of json ? jsonPieces(result) : [`${plainLines(render(result))}\n`]) process.stdout.write(piece);
+  for (const message of result.warnings) display.show({ type: "warning", message });
+}
+
+const cost = (value: number | null, format: (value: number) => string) =>
+  value === null ? NOT_MEASURED : format(value);
+
+const PLAN_COLUMNS: Column<PlanStep>[] = [
+  { title: "Model", cell: (step) => step.label },
+  { title: "Download", align: "right", cell: (step) => formatBytes(step.downloadBytes) },
+  { title: "Memory", align: "right", cell: (step) => cost(step.memoryBytes, formatBytes) },
+  { title: "Time (rough)", align: "right", cell: (step) => cost(step.seconds, formatDuration) },
+  { title: "Sent to an API", align: "right", cell: (step) => cost(step.apiTexts, (texts) => counted(texts, "text")) },
+];

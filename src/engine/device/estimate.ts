@@ -1,0 +1,57 @@
+import type { RunOptions } from "../../options.js";
+import type { Graph } from "../graph/graph.js";
+import type { Program } from "../programs/program.js";
+import { dotProducts } from "../runtime/products.js";
+import { buildStages, heldBytes, tensorsNeeded, weightBytes } from "../runtime/stages.js";
+import { deviceFor, precisionsToTry } from "./precision.js";
+import { planWorkers, usableCores, workingBytes } from "./resources.js";
+
+export interface EnginePlan {
+  downloadBytes: number;
+  /** On the device. */
+  memoryBytes: number;
+  /** A rough figure from a moment's timing of this processor. Null on a GPU. */
+  tokensPerSecond: number | null;
+}
+
+/** Plans assume that the fastest precision passes its check. */
+async function likelyStages(program: Program, options: RunOptions) {
+  const device = await deviceFor(options);
+  return buildStages(program, { device, precision: precisionsToTry(program, device, options.precision)[0]! });
+}
+
+/** How many bytes of weights are still to be downloaded. */
+export async function planDownload(program: Program, options: RunOptions): Promise<number> {
+  return program.model.checkpoint.missingBytes(tensorsNeeded(await likelyStages(program, options)));
+}
+
+/** What running a program would take, from its configuration alone. */
+export async function planEngine(program: Program, options: RunOptions): Promise<EnginePlan> {
+  const stages = await likelyStages(program, options);
+  const { graph } = stages[0]!;
+  const slots = await planWorkers(program, graph.target);
+  const needed = heldBytes(graph) + workingBytes(program);
+  return {
+    downloadBytes: await program.model.checkpoint.missingBytes(tensorsNeeded(stages)),
+    memoryBytes: slots.reduce((sum, slot) => sum + Math.min(needed, slot.memoryBytes), 0),
+    tokensPerSecond: graph.target.device === "cpu" ? await estimateRate(graph, program) : null,
+  };
+}
+
+/** The share of a run that goes to products, and how int8's rate compares with float32's on a processor without VNNI. */
+const PRODUCT_SHARE = 0.8;
+const INT8_GAIN = 2;
+
+async function estimateRate(graph: Graph, { weightsPerToken }: Program): Promise<number> {
+  const side = 512;
+  const square = new Float32Array(side * side).fill(1);
+  let seconds = Infinity;
+  for (let round = 0; round < 5; round++) {
+    const start = performance.now();
+    await dotProducts(square, square, side);
+    seconds = Math.min(seconds, (performance.now() - start) / 1000);
+  }
+  const gain = graph.target.precision === "int8" ? INT8_GAIN : 1;
+  const weights = weightsPerToken ?? weightBytes(graph) / (graph.quantised ? 1 : 4);
+  return (PRODUCT_SHARE * gain * usableCores() * side ** 3) / seconds / weights;
+}

@@ -1,0 +1,72 @@
+import { readFileSync } from "node:fs";
+import { availableParallelism, freemem } from "node:os";
+import { LingrankError } from "../../errors.js";
+import type { WorkerSlot } from "../../record/engine.js";
+import type { Target } from "../graph/graph.js";
+import type { Program } from "../programs/program.js";
+import { configureCuda } from "../runtime/session.js";
+import { buildStages, heldBytes, weightBytes } from "../runtime/stages.js";
+import { listGpus } from "./gpu.js";
+
+export const GIB = 2 ** 30;
+
+function setting(name: string): number | undefined {
+  const text = process.env[name];
+  if (!text) return undefined;
+  if (Number(text) > 0) return Number(text);
+  throw new LingrankError("bad-option", `${name} must be a positive number, not "${text}".`);
+}
+
+/** Node 20 sees the host's cores, whatever share of them a container is allowed. */
+function containerCores(): number {
+  try {
+    const [quota, period] = readFileSync("/sys/fs/cgroup/cpu.max", "utf8").split(" ").map(Number);
+    return quota! / period! || Infinity;
+  } catch {
+    return Infinity;
+  }
+}
+
+export function usableCores(): number {
+  return Math.ceil(setting("LINGRANK_THREADS") ?? Math.min(availableParallelism(), containerCores()));
+}
+
+export function usableMemory(): number {
+  const asked = (setting("LINGRANK_MEMORY") ?? Infinity) * GIB;
+  return Math.min(asked, freemem() + process.memoryUsage.rss(), process.constrainedMemory() || Infinity);
+}
+
+/** What a worker needs beside its weights: the runtime, a tokenizer, activations and a matrix being converted. */
+export function workingBytes({ model }: Program): number {
+  return GIB / 4 + model.width * 2 ** 18;
+}
+
+/** Past this size, the cores' copies of the weights cost more in memory and loading than they gain. */
+const MAX_COPIED_BYTES = 1.5 * GIB;
+const MAX_CPU_SESSIONS = 16;
+/** While one worker tokenises or does statistics, another keeps the GPU busy. */
+const MAX_SESSIONS_PER_GPU = 3;
+
+/** Shares out the machine among workers. A session on each core is faster and steadier than one on all of them. */
+export async function planWorkers(program: Program, target: Target): Promise<WorkerSlot[]> {
+  const { graph } = buildStages(program, target)[0]!;
+  const cores = usableCores();
+  const copies = (memory: number, most: number) =>
+    Math.max(1, Math.floor(Math.min(most, (0.7 * memory) / (heldBytes(graph) + workingBytes(program)))));
+
+  if (target.device === "cuda") {
+    configureCuda();
+    const gpus = await listGpus();
+    return gpus.flatMap(({ freeBytes }, gpu) => {
+      const sessions = copies(freeBytes, Math.min(MAX_SESSIONS_PER_GPU, cores / gpus.length));
+      return Array.from({ length: sessions }, () => ({ threads: 1, gpu, memoryBytes: freeBytes / sessions }));
+    });
+  }
+  const memory = usableMemory();
+  const sessions = weightBytes(graph) > MAX_COPIED_BYTES ? 1 : copies(memory, Math.min(cores, MAX_CPU_SESSIONS));
+  return Array.from({ length: sessions }, (_, index) => ({
+    threads: Math.floor((cores + index) / sessions),
+    gpu: 0,
+    memoryBytes: memory / sessions,
+  }));
+}

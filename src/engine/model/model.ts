@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { LingrankError } from "../../errors.js";
+import { findFolder } from "../../hub/names.js";
+import { openRepository, type Repository, reopenRepository } from "../../hub/repository.js";
+import type { Control } from "../../options.js";
+import type { ModelSource } from "../../record/engine.js";
+import { ARCHITECTURES } from "../architectures/index.js";
+import type { Network } from "../architectures/network.js";
+import { type Adapter, adaptCheckpoint } from "./adapter/checkpoint.js";
+import { ADAPTER_CONFIG, adapterSchema } from "./adapter/config.js";
+import { type Checkpoint, openCheckpoint } from "./checkpoint.js";
+import { parseConfig, readConfig } from "./config.js";
+import { tokenizerFile } from "./tokenizer.js";
+
+export interface Model extends Network {
+  /** An adapter's revision is its own and its base model's, joined by `+`. */
+  source: ModelSource;
+  /** Its `model_type`. */
+  family: string;
+  /** Where its tokenizer is. */
+  repository: Repository;
+  checkpoint: Checkpoint;
+}
+
+const unquantised = z.null({ error: "Quantised checkpoints are not supported; name the original model" }).optional();
+
+const headSchema = z.looseObject({
+  model_type: z.string(),
+  text_config: z.looseObject({ quantization_config: unquantised }).nullish(),
+  quantization_config: unquantised,
+  // The spellings of MLX and of compressed-tensors.
+  quantization: unquantised,
+  compression_config: unquantised,
+});
+type Config = z.infer<typeof headSchema>;
+
+/** Reads only the configuration, so a model that cannot be run is refused before its weights are downloaded. */
+export async function openModel(model: string | ModelSource, control: Control = {}): Promise<Model> {
+  const [revision, baseRevision] = typeof model === "string" ? [] : model.revision.split("+");
+  const repository = await (typeof model === "string"
+    ? openRepository(model, control)
+    : reopenRepository({ name: model.name, revision: revision! }, control));
+  if (!repository.files.has(ADAPTER_CONFIG)) return describeModel(repository, await readHead(repository, control));
+  const config = await readConfig(repository, ADAPTER_CONFIG, adapterSchema, control);
+  return adaptModel({ repository, config }, baseRevision, control);
+}
+
+function readHead(repository: Repository, control: Control): Promise<Config> {
+  const gguf = [...repository.files.keys()].find((file) => file.endsWith(".gguf"));
+  if (!gguf || repository.files.has("config.json")) return readConfig(repository, "config.json", headSchema, control);
+  const message = `${repository.source.name} holds ${gguf}. GGUF files are not supported; name the original model.`;
+  throw new LingrankError("unsupported-model", message);
+}
+
+function describeModel(repository: Repository, config: Config): Model {
+  const { source } = repository;
+  const architecture = ARCHITECTURES.get(config.model_type);
+  if (!architecture) {
+    const known = [...ARCHITECTURES.keys()].join(", ");
+    throw new LingrankError(
+      "unsupported-model",
+      `${source.name} has the architecture "${config.model_type}", which lingrank cannot run. It runs: ${known}.`,
+    );
+  }
+  const network = architecture((schema) => parseConfig(config, schema, `config.json of ${source.name}`));
+  const checkpoint = openCheckpoint(repository, network.aliases);
+  return { ...network, source, family: config.model_type, repository, checkpoint };
+}
+
+async function adaptModel(adapter: Adapter, baseRevision: string | undefined, control: Control): Promise<Model> {
+  const own = adapter.repository;
+  if (own.files.has("modules.json")) {
+    const message = `${own.source.name} is an adapter for sentence-transformers. Merge it into its base model first.`;
+    throw new LingrankError("unsupported-model", message);
+  }
+  const repository = await openBase(adapter, baseRevision, control);
+  const config = await readHead(repository, control);
+  // An adapter may have added tokens, which no configuration records.
+  const base = describeModel(repository, {
+    ...config,
+    vocab_size: null,
+    text_config: config.text_config && { ...config.text_config, vocab_size: null },
+  });
+  return {
+    ...base,
+    source: { name: own.source.name, revision: `${own.source.revision}+${base.source.revision}` },
+    repository: tokenizerFile(own) ? own : repository,
+    checkpoint: adaptCheckpoint(base.checkpoint, adapter, base),
+  };
+}
+
+async function openBase({ repository, config }: Adapter, revision: string | undefined, control: Control) {
+  const name = config.base_model_name_or_path;
+  try {
+    const folder = await findFolder(name);
+    if (revision) return await reopenRepository({ name: folder ?? name, revision }, control);
+    return await openRepository(folder ?? (config.revision ? `${name}@${config.revision}` : name), control);
+  } catch (cause) {
+    if (!(cause instanceof LingrankError)) throw cause;
+    const field = `base_model_name_or_path in ${ADAPTER_CONFIG} of ${repository.source.name}`;
+    throw new LingrankError(cause.code, `Cannot open the base model, named by ${field}. ${cause.message}`, { cause });
+  }
+}

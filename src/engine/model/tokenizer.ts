@@ -1,0 +1,64 @@
+import { LingrankError } from "../../errors.js";
+import { unreadable } from "../../formats/input.js";
+import { checkCharacterMaps } from "../../formats/tokenizers/tokenizer-json.js";
+import type { Repository } from "../../hub/repository.js";
+import type { Control } from "../../options.js";
+import { addTokens, convertTokenizer, OLDER_TOKENIZER_FILES } from "./older-tokenizers.js";
+
+export interface Tokenizer {
+  /** Cuts each text to `maxTokens`, special tokens included. `specials: false` adds none. */
+  encode(
+    texts: readonly string[],
+    options: { maxTokens: number; specials?: boolean },
+  ): Promise<{ ids: number[][]; cut: boolean[]; truncated: number }>;
+}
+
+/** In order of preference. */
+const TOKENIZER_FILES = ["tokenizer.json", ...OLDER_TOKENIZER_FILES] as const;
+
+export function tokenizerFile(repository: Repository) {
+  return TOKENIZER_FILES.find((file) => repository.files.has(file));
+}
+
+async function openNative(repository: Repository, control: Control) {
+  const { name } = repository.source;
+  const file = tokenizerFile(repository);
+  if (!file) throw new LingrankError("unsupported-model", `${name} has none of ${TOKENIZER_FILES.join(", ")}.`);
+  const [{ Tokenizer }, path] = await Promise.all([import("tokenizers"), repository.fetch(file, control)]);
+  if (file === "tokenizer.json") {
+    try {
+      await checkCharacterMaps(path);
+      return Tokenizer.fromFile(path);
+    } catch (error) {
+      throw unreadable(path, error, "tokenizer");
+    }
+  }
+  const native = Tokenizer.fromString(await convertTokenizer(repository, file, control));
+  const add = (token: string) => {
+    native.addTokens([token]);
+    return native.tokenToId(token);
+  };
+  await addTokens(repository, add, control);
+  return native;
+}
+
+export async function loadTokenizer(repository: Repository, control: Control = {}): Promise<Tokenizer> {
+  const native = await openNative(repository, control);
+  native.disablePadding();
+  native.disableTruncation();
+
+  return {
+    async encode(texts, { maxTokens, specials = true }) {
+      const cut = texts.map(() => false);
+      const encodings = texts.length ? await native.encodeBatch(texts as string[], { addSpecialTokens: specials }) : [];
+      const ids = encodings.map((encoding, index) => {
+        const whole = encoding.getIds();
+        if (whole.length <= maxTokens) return whole;
+        cut[index] = true;
+        const closing = whole.slice(encoding.getSpecialTokensMask().lastIndexOf(0) + 1);
+        return [...whole.slice(0, maxTokens - closing.length), ...closing];
+      });
+      return { ids, cut, truncated: cut.filter(Boolean).length };
+    },
+  };
+}

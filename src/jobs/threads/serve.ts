@@ -1,0 +1,50 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { z } from "zod";
+import { LingrankError } from "../../errors.js";
+import type { Control } from "../../options.js";
+import { findHandler, type Handler, type HandlerTable, toFailure, validate } from "../handler.js";
+import { THREAD_MARK, type ThreadCall, type ThreadReply } from "./pool.js";
+
+/** Answers the calls of a `Thread`. Does nothing anywhere else, so the entry module can also be imported. */
+export function serveThread(handlers: HandlerTable): void {
+  if (workerData !== THREAD_MARK || !parentPort) return;
+  const port = parentPort;
+  const reply = (message: ThreadReply) => port.postMessage(message);
+  const stop = new AbortController();
+  const control: Control = { signal: stop.signal, onProgress: (event) => reply({ event }) };
+  let model: { handler: Handler; loaded: unknown } | undefined;
+  let current = Promise.resolve();
+
+  async function answer(call: ThreadCall): Promise<unknown> {
+    if (call.action === "run") {
+      const { handler, loaded } = model!;
+      return handler.run(loaded, validate(handler.work, call.work, "unit of work"), control);
+    }
+    const handler = await findHandler(handlers, call.kind);
+    if (call.action === "prepare") return prepare(handler, call, control);
+    model = { handler, loaded: await handler.load(validate(handler.setup, call.setup, "setup"), call.slot, control) };
+  }
+
+  async function close(): Promise<void> {
+    stop.abort();
+    await current;
+    await model?.handler.unload?.(model.loaded);
+    // This ends only the thread, and only now is no native code running in it.
+    process.exit();
+  }
+
+  port.on("message", (call: ThreadCall | "close") => {
+    if (call === "close") return close();
+    current = answer(call)
+      .then((result) => reply({ result }))
+      .catch((error) => reply({ failure: toFailure(error) }));
+  });
+}
+
+function prepare(handler: Handler, { task, device, precision }: ThreadCall & { action: "prepare" }, control: Control) {
+  if (!handler.prepare || !(handler.setup instanceof z.ZodObject)) {
+    throw new LingrankError("queue", `Work of the kind ${handler.kind} runs no engine.`);
+  }
+  const checked = validate(handler.setup.omit({ engine: true }), task, "setup");
+  return handler.prepare(checked, { ...control, device, precision });
+}

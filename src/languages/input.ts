@@ -1,0 +1,174 @@
+import { findLanguages } from "../catalog/find.js";
+import { LingrankError } from "../errors.js";
+import type { SentencePairs } from "../formats/corpus/corpus.js";
+import { openCorpus, openTexts } from "../formats/corpus/open.js";
+import type { LanguagesRecord } from "../record/languages.js";
+import { SEED, shuffled } from "../stats/random.js";
+import { contentHash, textsHash } from "../store/content-hash.js";
+import type { LanguageOptions } from "./options.js";
+import { MAX_GEOMETRY_TEXTS } from "./scores/geometry.js";
+
+export const GROUP_SIZE = 100;
+/** Groups keep their gaps while at least this share of each is left. */
+const MIN_FILLED = 0.8;
+
+/** Pairs that are scored together. A translation is "" where the language has a gap. */
+export interface Group extends SentencePairs {
+  /** Each pair's place in the seeded order, which aligned languages share. */
+  positions: number[];
+}
+
+const isBlank = (text: string): boolean => text.trim() === "";
+
+const orders = new WeakMap<readonly string[], number[]>();
+
+/** The order depends on the baseline alone, so aligned languages share it. */
+function orderOf(baseline: readonly string[]): number[] {
+  const filled = () => [...baseline.keys()].filter((row) => !isBlank(baseline[row]!));
+  if (!orders.has(baseline)) orders.set(baseline, shuffled(filled(), SEED));
+  return orders.get(baseline)!;
+}
+
+/** Shuffles the pairs, takes a prefix of `limit` and cuts it into groups. */
+export function cutGroups({ baseline, translation }: SentencePairs, limit = Number.POSITIVE_INFINITY) {
+  const order = orderOf(baseline);
+  const blank = translation.map(isBlank);
+  const hasTranslation = (position: number) => !blank[order[position]!];
+  const shared = [...order.keys()];
+
+  // A language with a few gaps keeps the groups of the others, and so shares their baseline's vectors.
+  let cuts = cut(shared.slice(0, limit));
+  const regrouped = cuts.some((positions) => positions.filter(hasTranslation).length < MIN_FILLED * positions.length);
+  if (regrouped) cuts = cut(shared.filter(hasTranslation).slice(0, limit));
+  const groups = cuts.map<Group>((positions) => ({
+    positions,
+    baseline: positions.map((position) => baseline[order[position]!]!),
+    translation: positions.map((position) => (hasTranslation(position) ? translation[order[position]!]! : "")),
+  }));
+  return { groups, regrouped, dropped: baseline.length - shared.filter(hasTranslation).length };
+}
+
+/** A remainder under half a group joins the last group. */
+function cut(positions: number[]): number[][] {
+  const count = positions.length === 0 ? 0 : Math.max(1, Math.round(positions.length / GROUP_SIZE));
+  return Array.from({ length: count }, (_, index) =>
+    positions.slice(index * GROUP_SIZE, index === count - 1 ? undefined : (index + 1) * GROUP_SIZE),
+  );
+}
+
+/** One language's group of pairs: a unit of work. */
+export interface GroupInput extends Group {
+  language: LanguageInput;
+  index: number;
+  /** Of the baseline's texts, and of both sides. */
+  baselineHash: string;
+  hash: string;
+  identical: boolean[];
+  /** Of the text that this unit alone gives the model. It stands in for the time that the unit takes. */
+  bytes: number;
+}
+
+/** A language to be scored. */
+export interface LanguageInput {
+  id: string;
+  /** Null for text that is not parallel. */
+  baseline: string | null;
+  /** Whether other languages, in this run or a later one, have the same baseline texts in their groups. */
+  sharesBaseline: boolean;
+  units: GroupInput[];
+  dropped: number;
+  textHash: string;
+}
+
+const EMBEDDED_CORPUS = "udhr";
+/** Scoring all of the embedded corpus takes a while, so its default is a spread of scripts and resource levels. */
+const SAMPLE_LANGUAGES = "de es fr id zh-Hans ja ru tr ar hi sw cy ig kk kn tk-Latn".split(" ");
+
+/** Reads the corpus and cuts each language into units. */
+export async function readLanguageInputs(
+  options: LanguageOptions,
+): Promise<{ corpus: LanguagesRecord["corpus"]; inputs: LanguageInput[] }> {
+  const { name, aligned, languages } = await openLanguages(options);
+  const limit = options.monolingual ? Math.min(options.limit ?? Infinity, MAX_GEOMETRY_TEXTS) : options.limit;
+  const inputs: LanguageInput[] = [];
+  const sharedHashes: string[] = [];
+  for (const { id, baseline, pairs } of languages) {
+    options.signal?.throwIfAborted();
+    inputs.push(toLanguageInput({ id, baseline, sharesBaseline: aligned }, await pairs(), limit, sharedHashes));
+  }
+  if (inputs.every((language) => language.units.length === 0)) {
+    throw new LingrankError("bad-input", `${name} has no texts to score in the chosen languages.`);
+  }
+  const hash = contentHash(inputs.map(({ id, textHash }) => [id, textHash])).slice(0, 12);
+  const design = options.monolingual ? "monolingual" : aligned ? "paired" : "unpaired";
+  return { corpus: { name, hash, design }, inputs };
+}
+
+async function openLanguages(options: LanguageOptions) {
+  const { corpus = EMBEDDED_CORPUS, baseline } = options;
+  if (options.monolingual) {
+    const languages = (await openTexts(corpus, options)).map(({ id, texts }) => ({
+      id,
+      baseline: null,
+      pairs: () => texts().then((translation) => ({ baseline: translation, translation })),
+    }));
+    return { name: corpus, aligned: false, languages };
+  }
+  const sample = SAMPLE_LANGUAGES.map((code) => (baseline && findLanguages(baseline, [code]).length > 0 ? "en" : code));
+  return openCorpus(corpus, {
+    ...options,
+    languages: options.languages ?? (corpus === EMBEDDED_CORPUS ? sample : undefined),
+  });
+}
+
+const bytesOf = (texts: string[]) => Buffer.byteLength(texts.join("\n"));
+
+/** `sharedHashes` keeps, by group, the hashes of the baseline that aligned languages share. */
+function toLanguageInput(
+  { id, baseline, sharesBaseline }: Pick<LanguageInput, "id" | "baseline" | "sharesBaseline">,
+  pairs: SentencePairs,
+  limit: number | undefined,
+  sharedHashes: string[],
+): LanguageInput {
+  const { groups, regrouped, dropped } = cutGroups(pairs, limit);
+  const language: LanguageInput = {
+    id,
+    baseline,
+    sharesBaseline: sharesBaseline && !regrouped,
+    units: [],
+    dropped,
+    textHash: "",
+  };
+  const parallel = baseline !== null;
+  const hashes = language.sharesBaseline ? sharedHashes : [];
+  language.units = groups.map((group, index) => {
+    hashes[index] ??= parallel ? textsHash(group.baseline) : "";
+    const baselineHash = hashes[index];
+    let bytes: number | undefined;
+    return {
+      ...group,
+      language,
+      index,
+      baselineHash,
+      hash: contentHash([baselineHash, textsHash(group.translation)]),
+      identical: group.translation.map((text, row) => parallel && text.trim() === group.baseline[row]!.trim()),
+      // A cached unit is never asked.
+      get bytes() {
+        bytes ??= bytesOf(group.translation) + (parallel && !language.sharesBaseline ? bytesOf(group.baseline) : 0);
+        return bytes;
+      },
+    };
+  });
+  language.textHash = contentHash(language.units.map(({ hash, positions }) => [hash, new Int32Array(positions)]));
+  return language;
+}
+
+/** All that the model would read, with each shared baseline once. */
+export function groupTexts(units: readonly GroupInput[]): string[] {
+  const baselines = new Map(
+    units.flatMap(({ language, baseline, baselineHash, hash }) =>
+      language.baseline === null ? [] : [[language.sharesBaseline ? baselineHash : hash, baseline] as const],
+    ),
+  );
+  return [...baselines.values(), ...units.map((unit) => unit.translation)].flat().filter(Boolean);
+}

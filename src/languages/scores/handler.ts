@@ -1,0 +1,126 @@
+import { z } from "zod";
+import { openModel } from "../../engine/model/model.js";
+import { loadTokenizer } from "../../engine/model/tokenizer.js";
+import { hiddenStatesProgram } from "../../engine/programs/hidden-states.js";
+import { LingrankError } from "../../errors.js";
+import { defineEngineHandler } from "../../jobs/engine-handler.js";
+import type { Control } from "../../options.js";
+import { engineSetupSchema, type ModelSource, modelSourceSchema } from "../../record/engine.js";
+import type { LanguageOptions } from "../options.js";
+import { type ScoredGroup, scoreGroup } from "./group.js";
+import { scorePrecisionCheck } from "./precision-check.js";
+import { type Embedded, prepareBaseline } from "./states.js";
+
+const floats = z.custom<Float32Array>((value) => value instanceof Float32Array);
+
+export const languageSetupSchema = z.object({
+  model: modelSourceSchema,
+  layers: z.array(z.int()),
+  engine: engineSetupSchema,
+});
+export type LanguageSetup = z.infer<typeof languageSetupSchema>;
+
+/** One layer of a group's baseline texts. The matrices have one row per text. */
+const baselineLayerSchema = z.object({
+  last: floats,
+  lastLengths: floats,
+  unitMean: floats,
+  unitMeanProducts: floats,
+  weighted: floats,
+  weightedLengths: floats,
+});
+
+/** All that scoring needs of a group's baseline texts. Languages that share those texts share this. */
+const baselineSchema = z.object({ tokens: z.array(z.int()), truncated: z.int(), layers: z.array(baselineLayerSchema) });
+export type Baseline = z.infer<typeof baselineSchema>;
+
+const texts = z.array(z.string());
+
+export const languageWorkSchema = z.discriminatedUnion("task", [
+  /** A share of a group's texts, so that all workers can help with it. */
+  z.object({ task: z.literal("embed"), texts }),
+  /** One language's group. */
+  z.object({
+    task: z.literal("score"),
+    texts,
+    /** Texts where no other language shares them, and null for text that is not parallel. */
+    baseline: z.union([texts, baselineSchema, z.null()]),
+    /** Marks the pairs whose two sides are the same. */
+    identical: z.array(z.boolean()),
+  }),
+]);
+export type LanguageWork = z.infer<typeof languageWorkSchema>;
+
+const MAX_TOKENS = 2048;
+
+export type ProbedModel = Awaited<ReturnType<typeof openProbedModel>>;
+
+/** A model and the layers that are read from it. Neither weights nor tokenizer are loaded yet. */
+export async function openProbedModel(
+  name: string | ModelSource,
+  wanted: LanguageOptions["layers"],
+  control: Control = {},
+) {
+  const model = await openModel(name, control);
+  const layers = chooseLayers(model.blocks, wanted);
+  const maxTokens = Math.min(MAX_TOKENS, model.maxTokens);
+  return {
+    model,
+    layers,
+    maxTokens,
+    program: hiddenStatesProgram(model, layers),
+    shape: { layers: layers.length, width: model.width },
+    async openEncoder() {
+      const tokenizer = await loadTokenizer(model.repository, control);
+      return (texts: readonly string[]) => tokenizer.encode(texts, { maxTokens });
+    },
+  };
+}
+
+const PAPER_LAYERS = [5, 10, 15, 20, 25];
+const PAPER_BLOCKS = 32;
+
+/** Layer k is the output of block k, counted from 1. The result is in rising order, without repeats. */
+export function chooseLayers(blocks: number, wanted?: readonly number[] | "all"): number[] {
+  if (wanted === "all") return Array.from({ length: blocks }, (_, index) => index + 1);
+  const layers = wanted ?? defaultLayers(blocks);
+  const outside = layers.find((layer) => layer > blocks);
+  if (outside !== undefined) {
+    throw new LingrankError("bad-option", `There is no layer ${outside}: this model has layers 1 to ${blocks}.`);
+  }
+  return [...new Set(layers)].sort((a, b) => a - b);
+}
+
+function defaultLayers(blocks: number): number[] {
+  if (blocks >= 25 && blocks <= 40) return PAPER_LAYERS;
+  return PAPER_LAYERS.map((layer) => Math.max(1, Math.round((blocks * layer) / PAPER_BLOCKS)));
+}
+
+export const languagesHandler = defineEngineHandler({
+  kind: "languages",
+  setup: languageSetupSchema,
+  work: languageWorkSchema,
+  open: ({ model, layers }, control) => openProbedModel(model, layers, control),
+  check: scorePrecisionCheck,
+
+  async run({ shape, encode, engine }, work): Promise<Embedded | ScoredGroup> {
+    async function embed(texts: string[]): Promise<Embedded> {
+      const { ids, truncated } = await encode(texts.filter(Boolean));
+      const idsOf = new Map(texts.filter(Boolean).map((text, index) => [text, ids[index]!]));
+      const states = await engine.run([...idsOf.values()]);
+      const statesOf = new Map([...idsOf.keys()].map((text, index) => [text, states[index]!]));
+      return {
+        tokens: texts.map((text) => idsOf.get(text)?.length ?? 0),
+        states: texts.map((text) => statesOf.get(text) ?? null),
+        truncated,
+      };
+    }
+
+    const own = await embed(work.texts);
+    if (work.task === "embed") return own;
+    const baseline = Array.isArray(work.baseline)
+      ? await prepareBaseline(await embed(work.baseline), shape)
+      : work.baseline;
+    return scoreGroup(own, baseline, work.identical, shape);
+  },
+});

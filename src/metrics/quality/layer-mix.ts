@@ -1,0 +1,60 @@
+import type { Graph, Value } from "../../engine/graph/graph.js";
+import { projection, unquantisedLinear } from "../../engine/graph/layers/linear.js";
+import { firstTokens, meanOfTokens } from "../../engine/graph/layers/tokens.js";
+import { derive, vector } from "../../engine/graph/matrix.js";
+import type { Model } from "../../engine/model/model.js";
+import type { Step } from "../../engine/programs/program.js";
+
+export interface Estimator {
+  /** Whether each state is standardised over its whole sentence before mixing. */
+  standardises: boolean;
+  /** The outputs of each layer of the head. The last is 1. */
+  sizes: number[];
+  /** ONNX operators. */
+  activation: string;
+  finalActivation?: string | undefined;
+}
+
+/** COMET's sentence score: a learned mix of the first token's states, from the embedding on, and a small head. */
+export function layerMixSteps(model: Model, estimator: Estimator): Step[] {
+  const mixIn =
+    (index: number): Step =>
+    (graph, { x: before, mix }) => {
+      const x = before ? model.block(graph, before, index - 1) : model.embed(graph);
+      const states = graph.cast((index === model.blocks && model.finish?.(graph, x)) || x, "float32");
+      const first = estimator.standardises ? standardisedFirst(graph, states) : firstTokens(graph, states);
+      const part = graph.multiply(first, graph.vector(shareOf(index, model.blocks + 1), "float32"));
+      return { x, mix: mix ? graph.add(mix, part) : part };
+    };
+  const steps = Array.from({ length: model.blocks + 1 }, (_, index) => mixIn(index));
+  return [...steps, (graph, { mix }) => ({ output: head(graph, mix!, model.width, estimator) })];
+}
+
+/** Always by softmax. The checkpoints say sparsemax, but COMET ignored that when it made the published scores. */
+function shareOf(index: number, states: number) {
+  const scalars = Array.from({ length: states }, (_, at) => vector(`layerwise_attention.scalar_parameters.${at}`, 1));
+  return derive(`softmax ${index}`, [vector("layerwise_attention.gamma", 1), ...scalars], (gamma, ...logits) => {
+    const total = logits.reduce((sum, [logit]) => sum + Math.exp(logit! - logits[index]![0]!), 0);
+    return Float32Array.of(gamma[0]! / total);
+  });
+}
+
+/** One mean and one variance for a sentence, over all its tokens and channels together. */
+function standardisedFirst(graph: Graph, states: Value): Value {
+  const sentenceMean = (x: Value) => meanOfTokens(graph, graph.op("ReduceMean", [x, graph.constant("int64", [1])]));
+  const mean = sentenceMean(states);
+  const variance = graph.op("Sub", [sentenceMean(graph.multiply(states, states)), graph.multiply(mean, mean)]);
+  const deviation = graph.op("Sqrt", [graph.add(variance, graph.scalar(1e-12, "float32"))]);
+  return graph.op("Div", [graph.op("Sub", [firstTokens(graph, states), mean]), deviation]);
+}
+
+function head(graph: Graph, mix: Value, width: number, { sizes, activation, finalActivation }: Estimator): Value {
+  return sizes.reduce((x, outputs, layer) => {
+    const y = unquantisedLinear(graph, x, projection(headLayer(layer), sizes[layer - 1] ?? width, outputs, true));
+    const op = layer < sizes.length - 1 ? activation : finalActivation;
+    return op ? graph.op(op, [y]) : y;
+  }, mix);
+}
+
+/** An activation and a dropout lie between each two. */
+export const headLayer = (layer: number) => `estimator.ff.${3 * layer}`;

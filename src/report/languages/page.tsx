@@ -1,0 +1,109 @@
+import { counted } from "../../present/format.js";
+import type { AccuracyRecord } from "../../record/accuracy.js";
+import type { LanguageResult, LanguagesRecord } from "../../record/languages.js";
+import { median } from "../../stats/descriptive.js";
+import { capitalised, decimal, hundredths, lastPart, times, withSpan } from "../format.js";
+import { type Labelled, labelled } from "../labels.js";
+import { Name, Names } from "../parts/names.js";
+import type { RunPage } from "../run-page.js";
+import { againstSection } from "./against.js";
+import { geometrySection } from "./geometry.js";
+import { layersSection } from "./layers.js";
+import { type LanguageRanking, RankingChart, rankingFindings, rankingHeadline } from "./ranking.js";
+import { similaritySection, spreadSection, tokensSection } from "./row-sections.js";
+import { tableSection } from "./table.js";
+
+type Languages = readonly Labelled<LanguageResult>[];
+
+const MEANINGS = {
+  alignment: "Alignment is how much closer the model puts a text to its translation than to other texts; 0 is chance.",
+  similarity: "Similarity is the cosine between the model's states for a text and for its translation.",
+};
+const DEMONSTRATION = "The corpus is a quick demonstration: one short, widely copied text. Decide on a larger one.";
+
+/** `accuracies` are runs of the same model, which the scores are set against. */
+export function languagesPage(record: LanguagesRecord, accuracies: readonly AccuracyRecord[]): RunPage {
+  const { model, corpus, settings, signature, warnings } = record;
+  const languages = labelled(record.languages);
+  const ranking: LanguageRanking = {
+    model: lastPart(model.name),
+    scoreName: settings.by,
+    format: decimal,
+    languages: languages.flatMap(({ [settings.by]: score, ...language }) => (score ? { ...language, score } : [])),
+  };
+  const isParallel = corpus.design !== "monolingual";
+  return {
+    title: `${ranking.model} on ${lastPart(corpus.name)}`,
+    question: "Which languages does this model know?",
+    headline: isParallel ? (
+      rankingHeadline(ranking)
+    ) : (
+      <>
+        The geometry of {counted(languages.length, "language")} in <Name>{ranking.model}</Name>
+      </>
+    ),
+    findings: isParallel
+      ? [...rankingFindings(ranking), chanceFinding(languages), againstFinding(record), tokensFinding(languages)]
+      : ["The texts are not translations of one another, so the languages are described and not ranked."],
+    limit: "The scores show how the model represents a language inside, not how well it writes or answers in it.",
+    cautions: [...(corpus.name === "udhr" ? [DEMONSTRATION] : []), ...warnings],
+    sections: [
+      ranking.languages.length > 0 && {
+        title: "Ranking",
+        lead: MEANINGS[settings.by],
+        body: <RankingChart {...ranking} title={`${capitalised(settings.by)}, with 95% intervals`} />,
+      },
+      tableSection(languages, record),
+      againstSection(languages, record, accuracies),
+      similaritySection(languages),
+      layersSection(languages, settings.layers),
+      tokensSection(languages),
+      spreadSection(languages, settings.by),
+      geometrySection(languages, settings),
+    ],
+    facts: {
+      Model: `${model.name} (${model.family}, ${counted(model.blocks, "block")})`,
+      Corpus: `${corpus.name}, ${corpus.design}`,
+      ...(isParallel && { Baseline: [...new Set(languages.map(({ baseline }) => baseline))].join(", ") }),
+      Layers: settings.layers.join(", "),
+      Precision: `${settings.precision} on ${settings.device}`,
+    },
+    signature,
+  };
+}
+
+function chanceFinding(languages: Languages) {
+  const atChance = languages.filter(({ alignment }) => alignment?.low != null && alignment.low <= 0);
+  return (
+    atChance.length > 0 && (
+      <>
+        In <Names of={atChance.toReversed()} />, alignment is not clearly above chance.
+      </>
+    )
+  );
+}
+
+function againstFinding({ against, settings }: LanguagesRecord) {
+  const found = against?.correlations.find(({ score }) => score === settings.by);
+  return (
+    against &&
+    found?.spearman && (
+      <>
+        The rank correlation of {settings.by} with <Name>{lastPart(against.name)}</Name> is{" "}
+        {withSpan(found.spearman, hundredths)}.
+      </>
+    )
+  );
+}
+
+function tokensFinding(languages: Languages) {
+  const measured = languages.filter(({ tokenRatio }) => tokenRatio !== null);
+  if (measured.length < 2) return false;
+  const dearest = measured.reduce((a, b) => (b.tokenRatio! > a.tokenRatio! ? b : a));
+  return (
+    <>
+      The same text takes {times(median(measured.map(({ tokenRatio }) => tokenRatio!)))} the baseline's tokens in the
+      median language, and {times(dearest.tokenRatio)} in <Name>{dearest.label}</Name>.
+    </>
+  );
+}

@@ -1,0 +1,47 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { badInput, inspect, LIMITS, quoted, requireFile, unreadable } from "../formats/input.js";
+import { RECORD_FORMAT } from "../record/common.js";
+import { type RecordOf, type RunKind, runRecordSchema } from "../record/run.js";
+import { VERSION } from "../version.js";
+
+export const RECORD_FILE = "run.json";
+const KINDS: string[] = runRecordSchema.options.map(({ shape }) => shape.kind.value);
+
+/** Reads a folder that `saveRun` wrote, or a record's JSON. With `kinds`, a run of any other kind is refused. */
+export async function loadRun<Kind extends RunKind = RunKind>(
+  path: string,
+  kinds?: readonly Kind[],
+): Promise<RecordOf<Kind>> {
+  const file = (await inspect(path)).isDirectory() ? join(path, RECORD_FILE) : path;
+  const data = await readJson(file);
+  const { format, kind } = Object(data) as { format?: unknown; kind?: unknown };
+  if (typeof format !== "number" || typeof kind !== "string") {
+    throw badInput(file, "this is not a run record. Give a folder written by --out, or the output of --json.");
+  }
+  if (format > RECORD_FORMAT) {
+    const reach = `lingrank ${VERSION} reads up to format ${RECORD_FORMAT}`;
+    throw badInput(file, `this record has format ${format}, and ${reach}. Update lingrank to read it.`);
+  }
+  if (!KINDS.includes(kind)) {
+    throw badInput(file, `a result of kind ${quoted(kind)} is not a run record. Those are ${KINDS.join(", ")}.`);
+  }
+  const { data: record, error } = runRecordSchema.safeParse(data);
+  if (error) {
+    const { path: field, message } = error.issues[0]!;
+    throw badInput(file, `this record is damaged at ${field.join(".")} (${message}).`, error);
+  }
+  if (kinds && !kinds.some((wanted) => wanted === record.kind)) {
+    throw badInput(file, `expected a run of kind ${kinds.join(" or ")}, not ${record.kind}.`);
+  }
+  return record as RecordOf<Kind>;
+}
+
+async function readJson(file: string): Promise<unknown> {
+  await requireFile(file, LIMITS.expandedBytes);
+  try {
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file)));
+  } catch (error) {
+    throw unreadable(file, error, "run record");
+  }
+}

@@ -1,0 +1,144 @@
+import { LingrankError } from "../../errors.js";
+import { readTranslations } from "../../formats/translations/read.js";
+import type { LanguageTable, TranslationInputOptions } from "../../formats/translations/table.js";
+import type { MetricModels } from "../../metrics/registry.js";
+import type { RunOptions } from "../../options.js";
+import { median, withoutGaps } from "../../stats/descriptive.js";
+import { SEED, shuffled } from "../../stats/random.js";
+import { contentHash } from "../../store/content-hash.js";
+import { type SolutionGrid, toGrid } from "./grid.js";
+
+/** The options of every function that reads translations. */
+export interface InputOptions extends RunOptions, Omit<TranslationInputOptions, "metrics">, Selection {
+  /** By metric id, a model other than its default. A new id stands for a sentence-transformers model. */
+  models?: MetricModels;
+}
+
+export interface TranslationInput {
+  name: string;
+  /** Of the chosen translations and their imported scores. */
+  hash: string;
+  /** The chosen solutions on the chosen segments. */
+  grids: SolutionGrid[];
+  /** The same languages as they were read, by id. Ratings refer to these. */
+  whole: Map<string, LanguageTable>;
+  /** By metric id, what the input calls its scores. */
+  importedAs: Map<string, string>;
+  warnings: string[];
+}
+
+/** `metrics` are the ids to import, if the input has them, besides the usual ones. */
+export async function readInput(
+  name: string,
+  metrics: readonly string[],
+  options: InputOptions,
+): Promise<TranslationInput> {
+  const { limit } = options;
+  if (limit !== undefined && !(Number.isInteger(limit) && limit >= 1)) {
+    throw new LingrankError("bad-option", `The limit must be a whole number, 1 or more, not ${limit}.`);
+  }
+  const idle = Object.keys(options.models ?? {}).find((id) => !metrics.includes(id));
+  if (idle !== undefined) {
+    throw new LingrankError(
+      "bad-option",
+      `--models names ${idle}, which is not among the metrics here (${metrics.join(", ")}).`,
+    );
+  }
+  const { languages, importedAs, warnings } = await readTranslations(name, { ...options, metrics });
+  checkSolutionNames(languages, [...(options.solutions ?? []), ...(options.exclude ?? [])]);
+  const tables = languages.map((table) => selectSegments(selectSolutions(table, options), options));
+  if (tables.every(({ rows }) => rows.length === 0)) {
+    throw new LingrankError("bad-option", `The chosen solutions and segments leave no translations in ${name}.`);
+  }
+  tables.forEach(checkMetricXSign);
+
+  const references = new Set(languages.flatMap((table) => table.references));
+  if (references.size > 0 && !options.references && !options.solutions) {
+    warnings.push(`Human references are left out (${[...references].join(", ")}); --references keeps them.`);
+  }
+  return {
+    name,
+    hash: contentHash(tables.map(hashTable)).slice(0, 12),
+    grids: tables.map(toGrid),
+    whole: new Map(languages.map((table) => [table.id, table])),
+    importedAs,
+    warnings,
+  };
+}
+
+function hashTable({ id, segments, solutions, sources, translations, scores }: LanguageTable): string {
+  return contentHash([id, segments, solutions, sources, translations, Object.fromEntries(scores)]);
+}
+
+function checkMetricXSign({ id, scores }: LanguageTable): void {
+  const errors = withoutGaps(scores.get("metricx") ?? new Float64Array());
+  // A median needs a sort, and most input has no negative score at all.
+  if (!(errors.some((error) => error < 0) && median(errors) < 0)) return;
+  throw new LingrankError(
+    "bad-input",
+    `The metricx scores of ${id} have the wrong sign: their median is ${median(errors).toPrecision(3)}. ` +
+      "MetricX is an error from 0 to 25, where lower is better, and WMT's files hold it negated. Put a minus before its name: --columns metricx=-NAME.",
+  );
+}
+
+export interface Selection {
+  /** Use only these solutions. Default: all but the human references that the input marks as such. */
+  solutions?: readonly string[];
+  /** Leave these solutions out. */
+  exclude?: readonly string[];
+  /** Treat the input's human references as solutions. */
+  references?: boolean;
+  /** Use only the segments that every solution has. */
+  sharedSegments?: boolean;
+  /** A random sample of this many segments in each language. A larger sample contains every smaller one. */
+  limit?: number;
+}
+
+export function checkSolutionNames(tables: readonly LanguageTable[], names: readonly string[] = []): void {
+  const known = new Set(tables.flatMap(({ solutions }) => solutions));
+  const unknown = names.find((name) => !known.has(name));
+  if (unknown === undefined) return;
+  throw new LingrankError("bad-option", `There is no solution "${unknown}" among ${[...known].sort().join(", ")}.`);
+}
+
+export function selectSolutions(table: LanguageTable, { solutions, exclude, references }: Selection): LanguageTable {
+  const isWanted = (name: string) =>
+    !exclude?.includes(name) && (solutions ? solutions.includes(name) : references || !table.references.includes(name));
+  const kept = indices(table.solutions).filter((solution) => isWanted(table.solutions[solution]!));
+  const isAnswered = (segment: number) => kept.some((solution) => isPresent(table, segment, solution));
+  return subtable(table, indices(table.segments).filter(isAnswered), kept);
+}
+
+export function selectSegments(table: LanguageTable, { sharedSegments, limit }: Selection): LanguageTable {
+  const solutions = indices(table.solutions);
+  let segments = indices(table.segments);
+  if (sharedSegments) segments = segments.filter((segment) => solutions.every((s) => isPresent(table, segment, s)));
+  if (limit !== undefined)
+    segments = shuffled(segments, SEED)
+      .slice(0, limit)
+      .sort((a, b) => a - b);
+  return subtable(table, segments, solutions);
+}
+
+const indices = (items: readonly unknown[]): number[] => items.map((_, index) => index);
+
+const isPresent = (table: LanguageTable, segment: number, solution: number): boolean =>
+  table.rows[segment * table.solutions.length + solution]! >= 0;
+
+function subtable(table: LanguageTable, segments: readonly number[], solutions: readonly number[]): LanguageTable {
+  if (segments.length === table.segments.length && solutions.length === table.solutions.length) return table;
+  const cells = segments.flatMap((segment) => solutions.map((solution) => segment * table.solutions.length + solution));
+  const take = <Item>(items: ArrayLike<Item>, places: readonly number[]) => places.map((place) => items[place]!);
+  const names = take(table.solutions, solutions);
+  return {
+    ...table,
+    segments: take(table.segments, segments),
+    solutions: names,
+    references: table.references.filter((name) => names.includes(name)),
+    rows: new Int32Array(take(table.rows, cells)),
+    sources: table.sources && take(table.sources, segments),
+    translations: table.translations && take(table.translations, cells),
+    lostPlaceholders: table.lostPlaceholders && new Uint8Array(take(table.lostPlaceholders, cells)),
+    scores: new Map(Array.from(table.scores, ([id, scores]) => [id, new Float64Array(take(scores, cells))])),
+  };
+}
