@@ -3,12 +3,13 @@
 // Usage: node bench/embedding-study.js <mt-metrics-eval folder> <wmt24-news-systems folder> [segments]
 
 import { readHumanRatings } from "../dist/formats/translations/ratings.js";
+import { Usage } from "../dist/jobs/usage.js";
 import { describeMetric, loadMetric } from "../dist/metrics/registry.js";
 import { mean } from "../dist/stats/descriptive.js";
 import { checkAgainstPeople, toRatingMatrix } from "../dist/translations/human/ratings.js";
 import { VALID } from "../dist/translations/input/grid.js";
 import { readInput } from "../dist/translations/input/read.js";
-import { MetricScorer } from "../dist/translations/input/scored-input.js";
+import { ScoredInput } from "../dist/translations/input/scored-input.js";
 import { chrfConsensus, completeness } from "../dist/translations/ranking/embedding-signals.js";
 import { rankSolutions } from "../dist/translations/ranking/rank.js";
 import { buildScoreboard } from "../dist/translations/ranking/scoreboard.js";
@@ -31,7 +32,7 @@ async function labseConsensus({ states, firstCopy, translations, solutions }) {
   const pairs = rivals.flatMap((others, cell) =>
     others.map((other) => ({ source: translations[other], translation: translations[cell] })),
   );
-  const { values } = await (await loadMetric(describeMetric("labse"))).score(pairs, {});
+  const { values } = await (await loadMetric(describeMetric("labse"))).score(pairs, {}, new Usage());
   let next = 0;
   const means = rivals.map(({ length }) => {
     next += length;
@@ -45,7 +46,9 @@ async function prepare(id, folder) {
   const [{ solutions: all }] = (await readInput(folder, [], { languages: [id] })).grids;
   const solutions = all.filter((name) => ratings.some(({ solution }) => solution === name));
   const [grid] = (await readInput(folder, [], { languages: [id], solutions, limit: Number(limit) })).grids;
-  for (const metric of ["labse", "minilm"]) await new MetricScorer({}).score(describeMetric(metric), [grid]);
+  await new ScoredInput({ grids: [grid] }, {}, new Usage()).complete(
+    ["labse", "minilm"].map((id) => describeMetric(id)),
+  );
   const signals = {
     ...Object.fromEntries(grid.scores),
     "labse-consensus": await labseConsensus(grid),

@@ -5,10 +5,10 @@ import { loadTokenizer } from "../engine/model/tokenizer.js";
 import { logitsProgram } from "../engine/programs/logits.js";
 import { LingrankError } from "../errors.js";
 import { LETTERS } from "../formats/questions/question.js";
-import { defineEngineHandler } from "../jobs/engine-handler.js";
+import { defineEngineHandler } from "../jobs/local-model.js";
 import type { Control } from "../options.js";
-import { engineSetupSchema, modelSourceSchema } from "../record/engine.js";
-import { mean, variance } from "../stats/descriptive.js";
+import { modelSourceSchema } from "../record/engine.js";
+import { mean, sum, variance } from "../stats/descriptive.js";
 import {
   type Alphabet,
   alphabetSchema,
@@ -100,7 +100,8 @@ export type Answer = { letter: number; shots: number; tokens: number } | null;
 
 export const accuracyHandler = defineEngineHandler({
   kind: "accuracy",
-  setup: z.object({ model: modelSourceSchema, alphabet: alphabetSchema, engine: engineSetupSchema }),
+  module: import.meta.url,
+  task: z.object({ model: modelSourceSchema, alphabet: alphabetSchema }),
   work: workSchema,
   async open(task, control) {
     const model = await openModel(task.model, control);
@@ -110,11 +111,11 @@ export const accuracyHandler = defineEngineHandler({
 
   /** A prompt is never cut. Where it is too long, it loses its last examples. */
   async run({ alphabet, maxTokens, encode, engine }, { examples, questions }) {
-    const replies: Answer[] = questions.map(() => null);
-    for (let shots = examples.length; shots >= 0 && replies.includes(null); shots--) {
+    const answers: Answer[] = questions.map(() => null);
+    for (let shots = examples.length; shots >= 0 && answers.includes(null); shots--) {
       const lead = examples.slice(0, shots).join("");
       if ((await encode([lead])).ids[0]!.length > maxTokens) continue;
-      const waiting = questions.flatMap((question, index) => (replies[index] ? [] : { ...question, index }));
+      const waiting = questions.flatMap((question, index) => (answers[index] ? [] : { ...question, index }));
       const ids = await encodePrompts(
         waiting.map(({ text }) => lead + text),
         alphabet,
@@ -125,9 +126,9 @@ export const accuracyHandler = defineEngineHandler({
         .filter(({ tokens }) => tokens.length <= maxTokens);
       const letters = await pickLetters(fitting, alphabet, engine.run);
       for (const [row, { index, tokens }] of fitting.entries()) {
-        replies[index] = { letter: letters[row]!, shots, tokens: tokens.length };
+        answers[index] = { letter: letters[row]!, shots, tokens: tokens.length };
       }
     }
-    return replies;
+    return { answers, tokens: sum(answers.map((given) => given?.tokens ?? 0)) };
   },
 });

@@ -1,17 +1,15 @@
 import { z } from "zod";
 import { readTask } from "../formats/questions/open.js";
-import { costAnnouncer, planOf } from "../jobs/cost.js";
-import { prepareSetup } from "../jobs/prepare-setup.js";
-import { runCached } from "../jobs/run-cached.js";
-import { openRunner, type Runner } from "../jobs/runner.js";
+import { localModel, planTexts } from "../jobs/local-model.js";
+import { withModelRun } from "../jobs/model-run.js";
+import { Usage } from "../jobs/usage.js";
 import { checkLimits, type RunOptions } from "../options.js";
 import { counted } from "../present/format.js";
 import type { AccuracyRecord } from "../record/accuracy.js";
-import { RECORD_FORMAT } from "../record/common.js";
+import { recordHeader } from "../record/common.js";
 import type { Plan } from "../record/plan.js";
 import { SEED } from "../stats/random.js";
-import { contentHash } from "../store/content-hash.js";
-import { VERSION } from "../version.js";
+import { shortHash } from "../store/content-hash.js";
 import { type Answer, accuracyHandler, openAnswerModel, type QuestionBatch } from "./handler.js";
 import { ask, example } from "./prompt.js";
 import { drawQuestionSets, type QuestionSet } from "./question-sets.js";
@@ -36,41 +34,36 @@ const limits = z.object({
 
 /** Asks a model, which is a Hugging Face name or a folder, multiple-choice questions in each language. */
 export async function measureAccuracy(name: string, options: AccuracyOptions = {}): Promise<AccuracyRecord> {
-  const started = performance.now();
-  const { answerModel, task, size, sets, units } = await readInputs(name, options);
+  const usage = new Usage();
+  const { answerModel, task, size, sets, units } = await usage.loading(() => readInputs(name, options));
   const { source, family, blocks, width } = answerModel.model;
-  const announcer = costAnnouncer<QuestionUnit>(answerModel, unitTexts, options, "--limit or --languages");
-  await announcer.beforeDownload(units);
-  const setup = await prepareSetup(accuracyHandler, { model: source, alphabet: answerModel.alphabet }, options);
-  const settings = { device: setup.engine.device, precision: setup.engine.precision, ...size, seed: SEED };
+  const model = localModel(accuracyHandler, { model: source, alphabet: answerModel.alphabet }, answerModel, options);
+  const job = { usage, inputs: () => unitTexts(units), advice: "--limit or --languages would shorten it." };
+  const answers: Answer[][] = [];
+  const { engine, signature } = await withModelRun(model, job, options, async (run) => {
+    await run.cached<QuestionUnit, Answer[]>({
+      items: units,
+      key: ({ work }) => work,
+      inputs: unitTexts,
+      bytes: ({ bytes }) => bytes,
+      label: "questions",
+      compute: async ([unit]) => ({ values: [(await run.compute(unit!.work)).answers] }),
+      onValue: (value, index) => (answers[index] = value),
+    });
+    return run.model;
+  });
 
-  const runner = openRunner(accuracyHandler, setup, options);
-  const prepared = performance.now();
-  try {
-    const { replies, loadSeconds, tokens } = await answerUnits(runner, source.name, units, announcer.beforeScoring);
-    const results = sets.map((set) => gradeAnswers(set, replies.filter((_, at) => units[at]!.set === set).flat()));
-    const languages = rankAccuracies(results, task.design === "paired");
-    const signed = { lingrank: VERSION, model: `${source.name}@${source.revision}`, task: `${task.name}@${task.hash}` };
-    return {
-      format: RECORD_FORMAT,
-      kind: "accuracy",
-      signature: Object.entries({ ...signed, ...settings })
-        .map((part) => part.join(":"))
-        .join("|"),
-      timing: {
-        loadSeconds: (prepared - started) / 1000 + loadSeconds,
-        scoreSeconds: (performance.now() - prepared) / 1000 - loadSeconds,
-        tokens,
-      },
-      warnings: [...questionWarnings(sets, task.design), ...resultWarnings(languages, answerModel.maxTokens)],
-      model: { ...source, family, blocks, width },
-      task,
-      settings,
-      languages,
-    };
-  } finally {
-    await runner.close();
-  }
+  const results = sets.map((set) => gradeAnswers(set, answers.filter((_, at) => units[at]!.set === set).flat()));
+  const languages = rankAccuracies(results, task.design === "paired");
+  const parts = { ...signature, task: `${task.name}@${task.hash}`, ...size, seed: SEED };
+  const warnings = [...questionWarnings(sets, task.design), ...resultWarnings(languages, answerModel.maxTokens)];
+  return {
+    ...recordHeader("accuracy", parts, usage.timing, warnings),
+    model: { ...source, family, blocks, width },
+    task,
+    settings: { device: engine!.device, precision: engine!.precision, ...size, seed: SEED },
+    languages,
+  };
 }
 
 /** What `measureAccuracy` would download, hold in memory and take. Reads the questions, but no weights. */
@@ -78,7 +71,7 @@ export async function planAccuracy(name: string, options: AccuracyOptions = {}):
   const { answerModel, task, sets, units } = await readInputs(name, options);
   const questions = sets.reduce((sum, set) => sum + set.questions.length, 0);
   const size = `${counted(sets.length, "language")}, ${counted(questions, "question")}`;
-  const plan = await planOf(answerModel, unitTexts(units), size, options);
+  const plan = await planTexts(answerModel, unitTexts(units), size, options);
   return { ...plan, warnings: [...plan.warnings, ...questionWarnings(sets, task.design)] };
 }
 
@@ -90,7 +83,7 @@ async function readInputs(model: string, options: AccuracyOptions) {
   const size = { shots, limit };
   const { design, sets } = drawQuestionSets(name, await readTask(name, options), size);
   const asked = sets.map(({ id, textHash, questions }) => [id, textHash, questions.map((question) => question.id)]);
-  const task = { name, hash: contentHash(asked).slice(0, 12), design };
+  const task = { name, hash: shortHash(asked), design };
   return { answerModel, task, size, sets, units: sets.flatMap(unitsOf) };
 }
 
@@ -114,33 +107,4 @@ export function unitsOf(set: QuestionSet): QuestionUnit[] {
     const work = { examples, questions: questions.slice(index * UNIT_QUESTIONS, (index + 1) * UNIT_QUESTIONS) };
     return { set, work, bytes: Buffer.byteLength(unitTexts([{ work }]).join("")) };
   });
-}
-
-/** Each unit's replies, from the cache or from the model. `beforeScoring` hears which units the cache lacks. */
-export async function answerUnits(
-  runner: Runner<QuestionBatch, Answer[]>,
-  model: string,
-  units: QuestionUnit[],
-  beforeScoring: (missing: QuestionUnit[]) => Promise<void>,
-) {
-  const replies: Answer[][] = [];
-  let announced: Promise<void> | undefined;
-  let tokens = 0;
-  const { loadSeconds } = await runCached(runner, {
-    model,
-    items: units,
-    key: (unit) => unit.work,
-    async work([unit]) {
-      announced ??= beforeScoring(units.filter((_, index) => !replies[index]));
-      await announced;
-      return unit!.work;
-    },
-    values: (result) => [result],
-    onValue(value, index, cached) {
-      replies[index] = value;
-      if (!cached) tokens += value.reduce((sum, reply) => sum + (reply?.tokens ?? 0), 0);
-    },
-    progress: { label: "questions", weight: (unit) => unit.bytes },
-  });
-  return { replies, loadSeconds, tokens };
 }

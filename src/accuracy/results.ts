@@ -9,9 +9,9 @@ import { rankRanges } from "../stats/significance.js";
 import type { Answer } from "./handler.js";
 import type { QuestionSet } from "./question-sets.js";
 
-export function gradeAnswers({ id, examples, questions, textHash }: QuestionSet, replies: Answer[]): AccuracyResult {
+export function gradeAnswers({ id, examples, questions, textHash }: QuestionSet, answers: Answer[]): AccuracyResult {
   const { name, code, script, family, resource } = describeLanguage(id);
-  const answered = replies.flatMap((reply, index) => (reply ? { ...questions[index]!, ...reply } : []));
+  const answered = answers.flatMap((given, index) => (given ? { ...questions[index]!, ...given } : []));
   const correct = answered.filter(({ letter, answer }) => letter === answer).length;
   return {
     ...{ id, name, code, script, family, resource },
@@ -21,13 +21,13 @@ export function gradeAnswers({ id, examples, questions, textHash }: QuestionSet,
     chance: answered.length > 0 ? mean(answered.map(({ options }) => 1 / options.length)) : null,
     rank: null,
     shortened: answered.filter(({ shots }) => shots < examples.length).length,
-    tooLong: replies.length - answered.length,
+    tooLong: answers.length - answered.length,
     tokens: answered.reduce((sum, { tokens }) => sum + tokens, 0),
     textHash,
     perQuestion: {
       ids: questions.map((question) => question.id),
       answers: questions.map(({ answer }) => LETTERS[answer]).join(""),
-      picked: replies.map((reply) => (reply ? LETTERS[reply.letter] : NOT_ANSWERED)).join(""),
+      picked: answers.map((given) => (given ? LETTERS[given.letter] : NOT_ANSWERED)).join(""),
     },
     exampleIds: examples.map((question) => question.id),
   };

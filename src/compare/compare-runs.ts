@@ -2,13 +2,12 @@ import { matchLanguage } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
 import { listed } from "../present/format.js";
 import type { AccuracyRecord } from "../record/accuracy.js";
-import { RECORD_FORMAT } from "../record/common.js";
+import { recordHeader } from "../record/common.js";
 import type { CompareRecord, RunPair } from "../record/compare.js";
 import type { LanguagesRecord, RankingScore } from "../record/languages.js";
 import { kendall, spearman } from "../stats/correlation.js";
 import { commonSublistRatio, randomSublistRatio } from "../stats/sublist.js";
 import { contentHash } from "../store/content-hash.js";
-import { VERSION } from "../version.js";
 import { englishChanges, findWinners, measureChanges } from "./changes.js";
 import {
   type ComparableRun,
@@ -57,12 +56,10 @@ export function compareRuns(
     english: english[index] ?? null,
   }));
 
+  const parts = { score, runs: runs.map((run) => contentHash(run.signature).slice(0, 8)), "max-drop": options.maxDrop };
+  const timing = { loadSeconds: 0, scoreSeconds: (performance.now() - started) / 1000, tokens: 0 };
   return {
-    format: RECORD_FORMAT,
-    kind: "compare",
-    signature: `lingrank:${VERSION}|score:${score}|runs:${runs.map((run) => contentHash(run.signature).slice(0, 8))}`,
-    timing: { loadSeconds: 0, scoreSeconds: (performance.now() - started) / 1000, tokens: 0 },
-    warnings: comparisonWarnings(runs, rows, pairs, score),
+    ...recordHeader("compare", parts, timing, comparisonWarnings(runs, rows, pairs, score)),
     score,
     runs: runs.map(({ label, model, signature }) => ({ label, model, signature })),
     pairs,

@@ -1,8 +1,9 @@
 import type { Response } from "undici";
 import { z } from "zod";
 import { LingrankError } from "../errors.js";
+import { readJson } from "../net/http.js";
 import { COMMIT, type HubName, staysInside } from "./names.js";
-import { gatedError, request, withRetries } from "./request.js";
+import { gatedError, hubRequest } from "./request.js";
 import { hubEndpoint } from "./settings.js";
 
 const fileSchema = z.object({
@@ -40,9 +41,10 @@ const pageSchema = z.array(
 /** The commit that a branch or tag points at. One try. */
 export async function fetchCommit(repository: HubName, signal?: AbortSignal): Promise<string> {
   const url = `${apiUrl(repository)}/revision/${encodeURIComponent(repository.revision)}`;
-  return (await request(repository, url, { signal }, (response) => readJson(response, revisionSchema))).sha;
+  return (await hubRequest(repository, url, { signal }, (response) => readReply(response, revisionSchema))).sha;
 }
 
+/** One try, too. */
 export async function fetchListing(repository: HubName, commit: string, signal?: AbortSignal): Promise<Listing> {
   const entries: z.infer<typeof pageSchema> = [];
   let url: string | undefined = `${apiUrl(repository)}/tree/${commit}?recursive=true&expand=false`;
@@ -52,11 +54,11 @@ export async function fetchListing(repository: HubName, commit: string, signal?:
     }
     const pageUrl: string = url;
     const readPage = async (response: Response) => {
-      entries.push(...(await readJson(response, pageSchema)));
+      entries.push(...(await readReply(response, pageSchema)));
       const next = /<([^>]+)>;\s*rel="next"/.exec(response.headers.get("link") ?? "")?.[1];
       return next && new URL(next, pageUrl).href;
     };
-    url = await withRetries(() => request(repository, pageUrl, { signal }, readPage), signal);
+    url = await hubRequest(repository, pageUrl, { signal }, readPage);
   }
   return toListing(repository, entries);
 }
@@ -88,12 +90,9 @@ function toListing(repository: HubName, entries: z.infer<typeof pageSchema>): Li
   throw new LingrankError("bad-input", `${repository.name} lists a file with an invalid size or checksum.`);
 }
 
-async function readJson<T>(response: Response, schema: z.ZodType<T>): Promise<T> {
-  const text = await response.text();
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    const message = `${new URL(response.url).host} did not answer as a Hugging Face hub does.`;
-    throw new LingrankError("network", `${message} Check HF_ENDPOINT, and whether this network asks for a login.`);
-  }
+async function readReply<T>(response: Response, schema: z.ZodType<T>): Promise<T> {
+  const reply = schema.safeParse(await readJson(response));
+  if (reply.success) return reply.data;
+  const message = `${new URL(response.url).host} did not answer as a Hugging Face hub does.`;
+  throw new LingrankError("network", `${message} Check HF_ENDPOINT, and whether this network asks for a login.`);
 }

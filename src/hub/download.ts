@@ -5,20 +5,21 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Response } from "undici";
 import { LingrankError } from "../errors.js";
+import { withRetries } from "../net/http.js";
+import type { Control } from "../options.js";
 import { addFileToHash } from "../store/content-hash.js";
 import { fileSize, requireSpace } from "../store/disk.js";
 import { blobName, type ListedFile } from "./api.js";
 import type { HubName } from "./names.js";
-import { request, TransientError, withRetries } from "./request.js";
+import { hubRequest, interrupted } from "./request.js";
 
-interface Download {
+interface Download extends Control {
   repository: HubName;
   label: string;
   url: string;
   file: ListedFile;
   /** Where the bytes go. What it already holds is kept. */
   partial: string;
-  signal?: AbortSignal;
   onBytes(done: number): void;
 }
 
@@ -59,7 +60,7 @@ async function complete(task: Download): Promise<string> {
     const output = createWriteStream(partial, { flags: resumed ? "a" : "w", highWaterMark: 1 << 22 });
     const closed = new Promise<void>((resolve) => output.once("close", resolve));
     await pipeline(response.body!, count, output).finally(() => closed);
-    if (done < file.size) throw new TransientError(`${label} ended early. Run the same command again to resume.`);
+    if (done < file.size) throw interrupted(`${label} ended early. Run the same command again to resume.`);
   }
 
   async function attempt(): Promise<void> {
@@ -69,11 +70,11 @@ async function complete(task: Download): Promise<string> {
     if (done >= file.size) return;
     await requireSpace(partial, file.size - done, label);
     const headers = { "accept-encoding": "identity", ...(done > 0 && { range: `bytes=${done}-` }) };
-    await request(repository, url, { signal, headers }, receive);
+    await hubRequest(repository, url, { signal, headers }, receive);
   }
 
   if (file.size === 0) await writeFile(partial, "");
-  await withRetries(attempt, signal, () => done);
+  await withRetries(attempt, task, () => done);
   return hash.digest("hex");
 }
 

@@ -38,7 +38,14 @@ export function localRepository(source: ModelSource, folder: string, files: Map<
     throw new LingrankError("not-found", `${folder} has no file ${path}.`);
   };
   const fetchAll = (paths: readonly string[]) => Promise.all(paths.map(fetch));
-  return { source, files: sizesOf(files), fetch, fetchAll, missingBytes: async () => 0 };
+  return {
+    source,
+    files: sizesOf(files),
+    has: (path) => files.has(path),
+    fetch,
+    fetchAll,
+    missingBytes: async () => 0,
+  };
 }
 
 async function hashOf(path: string, stats: Stats, { signal, onProgress }: Control): Promise<string> {

@@ -1,4 +1,4 @@
-import { constants } from "node:fs";
+import { constants, existsSync } from "node:fs";
 import { copyFile, link, mkdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { z } from "zod";
@@ -22,6 +22,11 @@ export class HubCache {
 
   snapshot(commit: string, path = ""): string {
     return join(this.folder, "snapshots", commit, path);
+  }
+
+  /** Whether huggingface_hub asked for this file and was told that there is none. */
+  isKnownAbsent(commit: string, path: string): boolean {
+    return existsSync(join(this.folder, ".no_exist", commit, path));
   }
 
   blob(file: ListedFile): string {

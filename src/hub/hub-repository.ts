@@ -30,14 +30,19 @@ export class HubRepository implements Repository {
     this.files = sizesOf(Object.entries(listing));
   }
 
+  has(path: string): boolean {
+    return this.files.has(path);
+  }
+
   async fetch(path: string, control?: Control): Promise<string> {
     return (await this.fetchAll([path], control))[0]!;
   }
 
-  async fetchAll(paths: readonly string[], { signal, onProgress } = this.control): Promise<string[]> {
+  async fetchAll(paths: readonly string[], control = this.control): Promise<string[]> {
+    const { signal, onProgress } = control;
     signal?.throwIfAborted();
     const absent: string[] = [];
-    for (const path of new Set(paths)) if (!(await this.#has(path))) absent.push(path);
+    for (const path of new Set(paths)) if (!(await this.#isStored(path))) absent.push(path);
     const label = `${this.source.name} ${absent.length === 1 ? absent[0] : `(${absent.length} files)`}`;
     if (absent.length > 0) {
       await requireSpace(this.#pointer(""), await this.missingBytes(absent), label);
@@ -53,7 +58,7 @@ export class HubRepository implements Repository {
       onProgress?.({ type: "progress", phase: "download", label, done: before + bytes, total });
     };
     for (const path of absent) {
-      await this.#store(path, report, signal);
+      await this.#store(path, report, control);
       before += this.#listed(path).size;
     }
 
@@ -67,20 +72,20 @@ export class HubRepository implements Repository {
     let missing = 0;
     for (const path of new Set(paths)) {
       const file = this.#listed(path);
-      if ((await this.#has(path)) || (await this.#hasBlob(file))) continue;
+      if ((await this.#isStored(path)) || (await this.#hasBlob(file))) continue;
       missing += Math.max(0, file.size - ((await fileSize(this.cache.partial(file))) ?? 0));
     }
     return missing;
   }
 
-  async #store(path: string, onBytes: (done: number) => void, signal?: AbortSignal): Promise<void> {
+  async #store(path: string, onBytes: (done: number) => void, { signal, onProgress }: Control): Promise<void> {
     const file = this.#listed(path);
     const partial = this.cache.partial(file);
     const store = async () => {
-      if (await this.#has(path)) return onBytes(file.size);
+      if (await this.#isStored(path)) return onBytes(file.size);
       if (!(await this.#hasBlob(file))) {
         const [label, url] = [`${path} of ${this.source.name}`, fileUrl(this.hubName, this.commit, path)];
-        await download({ repository: this.hubName, label, url, file, partial, signal, onBytes });
+        await download({ repository: this.hubName, label, url, file, partial, signal, onProgress, onBytes });
         await flushAndRename(partial, this.cache.blob(file));
       }
       await this.cache.link(file, this.#pointer(path));
@@ -100,7 +105,7 @@ export class HubRepository implements Repository {
     return this.cache.snapshot(this.commit, path);
   }
 
-  async #has(path: string): Promise<boolean> {
+  async #isStored(path: string): Promise<boolean> {
     return this.#listed(path).size === (await fileSize(this.#pointer(path)));
   }
 

@@ -1,35 +1,17 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { buildConnector, Response } from "undici";
+import type { Response } from "undici";
 import { LingrankError } from "../errors.js";
-import { errorCode } from "../store/disk.js";
+import { askedWait, type HttpRequest, httpRequest, isBusy, type Service, TransientError } from "../net/http.js";
 import { expandPath } from "../store/folders.js";
-import { VERSION } from "../version.js";
 import type { HubName } from "./names.js";
 import { hubEndpoint, hubToken, isOffline, stallMilliseconds } from "./settings.js";
 
 const RETRY_DELAYS_MS = [250, 1000, 3000];
-const LONGEST_WAIT_MS = 60_000;
-
-/** A network failure that another try may cure. */
-export class TransientError extends LingrankError {
-  constructor(
-    message: string,
-    readonly retryAfterMs = 0,
-  ) {
-    super("network", message);
-  }
-}
-
-interface RequestOptions {
-  signal?: AbortSignal;
-  headers?: Record<string, string>;
-}
 
 /** One GET about `repository`, whose successful reply goes to `read`. Every failure becomes a message for the user. */
-export async function request<T>(
+export async function hubRequest<T>(
   repository: HubName,
   url: string,
-  { signal, headers }: RequestOptions,
+  { signal, headers }: HttpRequest,
   read: (response: Response) => Promise<T>,
 ): Promise<T> {
   if (isOffline()) {
@@ -39,47 +21,22 @@ export async function request<T>(
     );
   }
   const { origin, host } = new URL(url);
-  // fetch itself drops the token from a redirect to another origin.
   const token = origin === new URL(hubEndpoint()).origin ? await hubToken() : null;
-  const { EnvHttpProxyAgent, fetch } = await import("undici");
-  // A socket that is still connecting would otherwise keep the process alive after the request is given up.
-  const finished = new AbortController();
-  const socket = { signal: finished.signal } as buildConnector.BuildOptions;
-  const timeouts = { headersTimeout: stallMilliseconds(), bodyTimeout: stallMilliseconds() };
-  const dispatcher = new EnvHttpProxyAgent({ connect: socket, proxyTls: socket, proxyTunnel: false, ...timeouts });
-  try {
-    const identity = { "user-agent": `lingrank/${VERSION}`, ...(token && { authorization: `Bearer ${token}` }) };
-    const response = await fetch(url, { signal, dispatcher, headers: { ...identity, ...headers } });
-    if (!response.ok) throw refusal(repository, response, token !== null);
-    return await read(response);
-  } catch (error) {
-    signal?.throwIfAborted();
-    // fetch reports every network failure as a TypeError with a cause.
-    if (!(error instanceof TypeError && error.cause instanceof Error)) throw error;
-    throw new TransientError(
-      `The connection to ${host} failed (${errorCode(error.cause) || error.cause.message}) while fetching ` +
-        `${repository.name}. Check the network and HTTPS_PROXY, then run the same command again: downloads resume.`,
-    );
-  } finally {
-    await dispatcher.destroy();
-    finished.abort();
-  }
+  const hub: Service = {
+    stallMs: stallMilliseconds(),
+    refusal: (response) => refusal(repository, response, token !== null),
+    unreachable: (reason) =>
+      interrupted(
+        `The connection to ${host} failed (${reason}) while fetching ${repository.name}. ` +
+          "Check the network and HTTPS_PROXY, then run the same command again: downloads resume.",
+      ),
+  };
+  const identity = token ? { authorization: `Bearer ${token}` } : undefined;
+  return httpRequest(hub, url, { signal, headers: { ...identity, ...headers } }, read);
 }
 
-/** Repeats `attempt` after transient failures. The count starts again whenever `progress` has reached a new high. */
-export async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal, progress = () => 0): Promise<T> {
-  let furthest = progress();
-  for (let failures = 0; ; failures++) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (progress() > furthest) [furthest, failures] = [progress(), 0];
-      const delay = RETRY_DELAYS_MS[failures];
-      if (!(error instanceof TransientError) || delay === undefined) throw error;
-      await sleep(Math.max(delay, error.retryAfterMs), null, { signal }).catch(() => signal?.throwIfAborted());
-    }
-  }
-}
+export const interrupted = (message: string, askedMs?: number) =>
+  new TransientError("network", message, RETRY_DELAYS_MS, askedMs);
 
 export function gatedError({ kind, name }: HubName): LingrankError {
   const page = `${hubEndpoint()}/${kind === "dataset" ? "datasets/" : ""}${name}`;
@@ -90,7 +47,8 @@ export function gatedError({ kind, name }: HubName): LingrankError {
   );
 }
 
-function refusal(repository: HubName, { status, headers, url }: Response, hasToken: boolean): LingrankError {
+function refusal(repository: HubName, response: Response, hasToken: boolean): LingrankError {
+  const { status, headers, url } = response;
   const { name, revision, kind } = repository;
   const reason = headers.get("x-error-code");
   const { host, pathname } = new URL(url);
@@ -108,7 +66,7 @@ function refusal(repository: HubName, { status, headers, url }: Response, hasTok
     );
   }
   const message = `${host} answered ${status} for ${pathname}.`;
-  if (status < 500 && status !== 408 && status !== 429) return new LingrankError("service", message);
-  const retryAfterMs = Math.min(1000 * Number(headers.get("retry-after")) || 0, LONGEST_WAIT_MS);
-  return new TransientError(`${message} Try again later: downloads resume.`, retryAfterMs);
+  if (!isBusy(response)) return new LingrankError("service", message);
+  const advice = status === 429 && !hasToken ? " With HF_TOKEN set, the hub allows more requests." : "";
+  return interrupted(`${message} Try again later: downloads resume.${advice}`, askedWait(response));
 }

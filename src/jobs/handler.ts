@@ -7,15 +7,13 @@ import type { EngineSetup, WorkerSlot } from "../record/engine.js";
 export interface Handler<Setup = unknown, Work = unknown, Result = unknown, Loaded = unknown> {
   /** Its name in the table of src/worker.ts. */
   kind: string;
+  /** An object, with what `prepare` chose as its `engine`. */
   setup: z.ZodType<Setup>;
   work: z.ZodType<Work>;
-  /**
-   * For a setup that is an object with an `engine` field: chooses that field from the others, on a machine that will
-   * do the work. Callers reach it through `prepareSetup`.
-   */
-  prepare?(task: Omit<Setup, "engine">, options: RunOptions): Promise<EngineSetup>;
-  /** One thread is started per slot. Default: one slot with the whole machine. */
-  planWorkers?(setup: Setup): Promise<WorkerSlot[]>;
+  /** Chooses the device and the precision, on a machine that will do the work. */
+  prepare(task: Omit<Setup, "engine">, options: RunOptions): Promise<EngineSetup>;
+  /** One thread is started per slot. */
+  planWorkers(setup: Setup): Promise<WorkerSlot[]>;
   /** `control` lasts as long as the thread. */
   load(setup: Setup, slot: WorkerSlot, control: Control): Promise<Loaded>;
   /** A thread is never stopped by force, so long work should look at `control.signal` between its steps. */
@@ -59,13 +57,20 @@ export function fromFailure({ message, code, stack }: Failure): Error {
   return code ? new LingrankError(code, message) : Object.assign(new Error(message), stack && { stack });
 }
 
-/** Where units of work run: this machine's threads, or a queue's workers. */
-export interface Backend {
+export interface UnitResult {
+  /** How many the model read for this unit. */
+  tokens: number;
+}
+
+/** Where units of work run: this machine's threads, a queue's workers or a service. */
+export interface Backend<Work = unknown, Result = unknown> {
   /** How many units can run at once just now. */
   concurrency(): number;
+  /** Whether the model is too large to stay in memory, and so is loaded again for each unit. */
+  isStaged(): boolean;
   /** Resolves when `units` units of work could start without loading. */
   ready(units: number): Promise<void>;
-  run(work: unknown): Promise<unknown>;
+  run(work: Work): Promise<Result>;
   close(): Promise<void>;
 }
 

@@ -1,47 +1,59 @@
+// Cuts work by its bytes of text, so that all the workers end together.
 import { sum } from "../stats/descriptive.js";
 
 /** About 60 tokens. A CPU runs such a batch within 6% of its best rate, and a smaller one much slower. */
 const SMALLEST_BYTES = 256;
-
-/** How many of the bytes of text that are left the next unit may take, so that all the workers end together. */
-export function nextChunkBytes(bytesLeft: number, concurrency: number): number {
-  return concurrency > 1 ? Math.max(SMALLEST_BYTES, bytesLeft / (2 * concurrency)) : Number.POSITIVE_INFINITY;
-}
-
 /** One or two batches of tokens on a CPU. */
 const PIECE_BYTES = 2048;
 
-interface Embedded {
-  tokens: number[];
-  truncated: number;
-  states: (Float32Array | null)[];
+/** Of a text, or of an object of texts. It stands in for the time that a model takes. */
+export const inputBytes = (input: string | object): number =>
+  typeof input === "string" ? Buffer.byteLength(input) : sum(Object.values(input).map(inputBytes));
+
+/** How many of the bytes that are left the next unit may take. */
+function nextChunkBytes(bytesLeft: number, workers: number): number {
+  return workers > 1 ? Math.max(SMALLEST_BYTES, bytesLeft / (2 * workers)) : Number.POSITIVE_INFINITY;
 }
 
-type Embed = (texts: string[]) => Promise<Embedded>;
+/** Units of `size` items, in order. They shrink towards the end, and grow to hold `leastBytes`. */
+export function* cutUnits<Item>(
+  items: readonly Item[],
+  bytesOf: (item: Item) => number,
+  { size, workers, leastBytes }: { size: number; workers: number; leastBytes: number },
+): Generator<Item[]> {
+  let bytesLeft = sum(items.map(bytesOf));
+  for (let first = 0, end = 0; end < items.length; first = end) {
+    const most = nextChunkBytes(bytesLeft, workers);
+    let bytes = 0;
+    while (end < items.length && (bytes < leastBytes || (end - first < size && bytes < most)))
+      bytes += bytesOf(items[end++]!);
+    bytesLeft -= bytes;
+    yield items.slice(first, end);
+  }
+}
+
+/** Gives one value per text. */
+export type TextsCall<Value> = (texts: string[]) => Promise<Value[]>;
 
 /**
  * Shares each call's texts among the workers, in pieces. A piece is cut only when a worker is free for it, and pieces
  * shrink as the texts of all the calls run out, so that no worker is left to finish alone. Without a `concurrency`,
  * as for a queue whose workers come and go, all the pieces go out at once and at full size.
  */
-export function splitByBytes(embed: Embed, concurrency?: number): Embed {
+export function splitByBytes<Value>(call: TextsCall<Value>, concurrency?: number): TextsCall<Value> {
   let bytesLeft = 0;
   let earlierCalls: Promise<unknown> = Promise.resolve();
   const running = new Set<Promise<unknown>>();
 
   return async (texts) => {
-    const sizes = texts.map((text) => Buffer.byteLength(text));
+    const sizes = texts.map(inputBytes);
     const rows = [...texts.keys()].sort((a, b) => sizes[b]! - sizes[a]!);
     bytesLeft += sum(sizes);
-    const whole: Embedded = { tokens: [], states: [], truncated: 0 };
+    const whole: Value[] = [];
 
-    async function embedPiece(piece: number[]): Promise<void> {
-      const { tokens, states, truncated } = await embed(piece.map((row) => texts[row]!));
-      whole.truncated += truncated;
-      for (const [index, row] of piece.entries()) {
-        whole.tokens[row] = tokens[index]!;
-        whole.states[row] = states[index]!;
-      }
+    async function runPiece(piece: number[]): Promise<void> {
+      const values = await call(piece.map((row) => texts[row]!));
+      for (const [index, row] of piece.entries()) whole[row] = values[index]!;
     }
 
     const handedOut = earlierCalls.then(async () => {
@@ -50,7 +62,7 @@ export function splitByBytes(embed: Embed, concurrency?: number): Embed {
         while (concurrency && running.size >= concurrency) await Promise.race(running);
         const piece = takePiece(rows, sizes, Math.min(PIECE_BYTES, nextChunkBytes(bytesLeft, concurrency ?? 1)));
         bytesLeft -= sum(piece.map((row) => sizes[row]!));
-        pieces.push(embedPiece(piece));
+        pieces.push(runPiece(piece));
         // A failure frees its worker too, and is raised below.
         const ended: Promise<unknown> = Promise.allSettled(pieces.slice(-1)).then(() => running.delete(ended));
         running.add(ended);

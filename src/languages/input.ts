@@ -4,9 +4,10 @@ import type { SentencePairs } from "../formats/corpus/corpus.js";
 import { openCorpus, openTexts } from "../formats/corpus/open.js";
 import type { LanguagesRecord } from "../record/languages.js";
 import { SEED, shuffled } from "../stats/random.js";
-import { contentHash, textsHash } from "../store/content-hash.js";
+import { contentHash, shortHash, textsHash } from "../store/content-hash.js";
 import type { LanguageOptions } from "./options.js";
 import { MAX_GEOMETRY_TEXTS } from "./scores/geometry.js";
+import { identicalSides } from "./scores/group.js";
 
 export const GROUP_SIZE = 100;
 /** Groups keep their gaps while at least this share of each is left. */
@@ -99,7 +100,7 @@ export async function readLanguageInputs(
   if (inputs.every((language) => language.units.length === 0)) {
     throw new LingrankError("bad-input", `${name} has no texts to score in the chosen languages.`);
   }
-  const hash = contentHash(inputs.map(({ id, textHash }) => [id, textHash])).slice(0, 12);
+  const hash = shortHash(inputs.map(({ id, textHash }) => [id, textHash]));
   const design = options.monolingual ? "monolingual" : aligned ? "paired" : "unpaired";
   return { corpus: { name, hash, design }, inputs };
 }
@@ -151,7 +152,7 @@ function toLanguageInput(
       index,
       baselineHash,
       hash: contentHash([baselineHash, textsHash(group.translation)]),
-      identical: group.translation.map((text, row) => parallel && text.trim() === group.baseline[row]!.trim()),
+      identical: parallel ? identicalSides(group.baseline, group.translation) : [],
       // A cached unit is never asked.
       get bytes() {
         bytes ??= bytesOf(group.translation) + (parallel && !language.sharesBaseline ? bytesOf(group.baseline) : 0);

@@ -12,13 +12,13 @@ export interface MetricSpec {
   /** What other programs call the default model, for telling its imported scores from another version's. */
   knownAs?: RegExp;
   /** Absent where the scores can only be imported. */
-  load?(id: string, model: string): Promise<Metric>;
+  load?(model: string): Promise<Metric>;
 }
 
 const EMBEDDING = {
   kind: "embedding",
   higherIsBetter: true,
-  load: async (id: string, model: string) => (await import("./embedding/metric.js")).embeddingMetric(id, model),
+  load: async (model: string) => (await import("./embedding/metric.js")).embeddingMetric(model),
 } as const;
 
 const BUILT_IN: readonly MetricSpec[] = [
@@ -28,7 +28,7 @@ const BUILT_IN: readonly MetricSpec[] = [
     kind: "quality",
     higherIsBetter: true,
     knownAs: /^(wmt23\W?)?comet[\W_]?kiwi[\W_]?(da\W)?xl(-src)?$/i,
-    load: async (_, model) => (await import("./quality/metric.js")).qualityMetric("comet-kiwi", model),
+    load: async (model) => (await import("./quality/metric.js")).qualityMetric("comet-kiwi", model),
   },
   {
     id: "metricx",
@@ -36,7 +36,7 @@ const BUILT_IN: readonly MetricSpec[] = [
     kind: "quality",
     higherIsBetter: false,
     knownAs: /^metricx[\W_]?24([\W_](hybrid|xl|qe|src|v2p6))*$/i,
-    load: async (_, model) => (await import("./quality/metric.js")).qualityMetric("metricx", model),
+    load: async (model) => (await import("./quality/metric.js")).qualityMetric("metricx", model),
   },
   { id: "labse", model: "sentence-transformers/LaBSE", ...EMBEDDING },
   { id: "minilm", model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", ...EMBEDDING },
@@ -46,7 +46,7 @@ const BUILT_IN: readonly MetricSpec[] = [
     kind: "embedding",
     higherIsBetter: true,
     remote: true,
-    load: async (id, model) => (await import("./cohere/metric.js")).cohereMetric(id, model),
+    load: async (model) => (await import("./cohere/metric.js")).cohereMetric(model),
   },
 ];
 
@@ -69,7 +69,7 @@ export function describeMetric(id: string, models: MetricModels = {}): MetricSpe
 }
 
 export function loadMetric({ id, model, load }: MetricSpec): Promise<Metric> {
-  if (load) return load(id, model);
+  if (load) return load(model);
   throw new LingrankError(
     "bad-option",
     `"${id}" is neither a column of the input nor a metric. ` +

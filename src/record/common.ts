@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { VERSION } from "../version.js";
 
 export const RECORD_FORMAT = 1;
 
@@ -20,4 +21,20 @@ export function recordSchema<Kind extends string>(kind: Kind) {
     /** What a reader should know before trusting the numbers, in plain sentences. */
     warnings: z.array(z.string()),
   });
+}
+
+/** All that some numbers depend on, by name. A part that is null or undefined does not apply. */
+export type SignatureParts = Record<string, string | number | readonly (string | number)[] | null | undefined>;
+
+/** The values of those first fields. */
+export function recordHeader<Kind extends string>(
+  kind: Kind,
+  parts: SignatureParts,
+  timing: Timing,
+  warnings: string[],
+) {
+  const signature = Object.entries({ lingrank: VERSION, ...parts })
+    .flatMap(([name, value]) => (value == null ? [] : `${name}:${value}`))
+    .join("|");
+  return { format: RECORD_FORMAT, kind, signature, timing, warnings } as const;
 }

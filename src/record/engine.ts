@@ -24,4 +24,6 @@ export interface WorkerSlot {
   /** The index of its GPU, where the device is one. */
   gpu: number;
   memoryBytes: number;
+  /** The model does not fit that memory, and runs in stages. */
+  staged: boolean;
 }

@@ -22,3 +22,7 @@ export const planSchema = z.object({
   warnings: z.array(z.string()),
 });
 export type Plan = z.infer<typeof planSchema>;
+
+export function planOf(summary: string, steps: PlanStep[], warnings: string[]): Plan {
+  return { format: RECORD_FORMAT, kind: "plan", summary, steps, warnings };
+}

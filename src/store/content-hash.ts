@@ -7,6 +7,9 @@ export function contentHash(data: unknown): string {
   return hash("sha256", encodeData(data)).slice(0, 32);
 }
 
+/** Enough of it for a signature. */
+export const shortHash = (data: unknown): string => contentHash(data).slice(0, 12);
+
 /** Identifies a list of texts, at a fraction of the cost of encoding them. A cached run hashes its whole corpus. */
 export function textsHash(texts: readonly string[]): string {
   const lengths = `${texts.map(({ length }) => length)};`;

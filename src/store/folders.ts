@@ -44,8 +44,8 @@ export function modelFolder(name: string): string {
   return folder;
 }
 
-/** Where the engine keeps one revision's converted weights and self-check results. */
-export function weightsFolder(source: ModelSource): string {
+/** The folder for all that the engine derives from one revision's weights. */
+export function revisionFolder(source: ModelSource): string {
   return join(modelFolder(source.name), "weights", safeName(source.revision));
 }
 

@@ -10,6 +10,8 @@ import { modelFolder } from "./folders.js";
 
 /** Part of the file's name, so that versions of lingrank with different formats can share a cache. */
 const CACHE_FORMAT = 1;
+/** In tries: about ten seconds. */
+const LONG_WAIT = 600;
 
 // A rollback journal, not a write-ahead log: that needs shared memory, which a cluster's home folders lack.
 const SCHEMA = `
@@ -85,7 +87,7 @@ export class ScoreCache {
 
   /** Waits out other processes, and starts a new file if this one is damaged or has been cleared. */
   async #use<T>(action: (database: Database.Database) => T): Promise<T> {
-    for (let repairs = 0; ; ) {
+    for (let repairs = 0, waits = 0; ; ) {
       this.#database ??= this.#open();
       const opened = this.#database;
       try {
@@ -101,7 +103,10 @@ export class ScoreCache {
           await this.close();
         }
         this.options.signal?.throwIfAborted();
-        if (busy) await sleep(5 + 20 * Math.random());
+        if (!busy) continue;
+        if (++waits === LONG_WAIT)
+          this.#warn(`Waiting for another process, which holds the score cache of ${this.model}.`);
+        await sleep(5 + 20 * Math.random());
       }
     }
   }

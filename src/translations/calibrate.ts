@@ -60,8 +60,7 @@ export async function calibrate(input: string, options: CalibrateOptions = {}): 
       : [],
   );
   return {
-    ...scored.header(metrics, [`references:${[...references.keys()].join(",")}`], warnings),
-    kind: "thresholds",
+    ...scored.header("thresholds", metrics, { references: [...references.keys()] }, warnings),
     corpus: { name: basename(input), hash: scored.input.hash },
     margin: MARGIN,
     pairs: Object.fromEntries(derived),

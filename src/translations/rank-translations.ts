@@ -6,7 +6,7 @@ import type { Plan } from "../record/plan.js";
 import type { ThresholdsRecord } from "../record/thresholds.js";
 import type { TranslationsRecord } from "../record/translations.js";
 import { type GatedLanguage, OUTCOMES, RESOURCE_LEVELS, type ResourceLevel } from "../record/translations-language.js";
-import { contentHash } from "../store/content-hash.js";
+import { shortHash } from "../store/content-hash.js";
 import { choosePairs, describePair, type GatePair, type PairOptions, readMinimums, withMinimum } from "./gate/pairs.js";
 import { clearance, gateLanguages, notRun, outcomeOf } from "./gate/verdict.js";
 import { readRatingMatrices } from "./human/ratings.js";
@@ -60,7 +60,7 @@ export async function rankTranslations(input: string, options: TranslationsOptio
   const { grids } = scored.input;
   const { show: shortlist } = options;
   await scored.complete(specs);
-  const gated = await gateLanguages(grids, pairs, scored.scorer, options);
+  const gated = await gateLanguages(grids, pairs, scored, options);
   await scored.complete(
     rankers,
     grids.filter((grid) => outcomeOf(gated.get(grid)!) !== "neither"),
@@ -75,17 +75,21 @@ export async function rankTranslations(input: string, options: TranslationsOptio
     results.push(languageResult({ grid, gates, metrics, ratingMatrix, resource, rankWith: rankers[0], shortlist }));
   }
   const languages = results.map(({ language }) => language).sort(bestFirst);
-  const settings = [
-    ...pairs.map(({ name, threshold }) => `${name}>=${threshold.minimum}`),
-    ...rankers.map(({ id }) => `rank-with:${id}`),
-    ...(shortlist ? [`show:${shortlist.join(",")}`] : []),
-    ...(ratingMatrices.size > 0
-      ? [`human:${contentHash([...ratingMatrices.values()].map(({ columns }) => [...columns])).slice(0, 12)}`]
-      : []),
-  ];
+  const ratings = Array.from(ratingMatrices.values(), ({ columns }) => [...columns]);
+  const settings = {
+    pairs: pairs.map(({ name, threshold }) => `${name}>=${threshold.minimum}`),
+    "rank-with": rankers[0]?.id,
+    show: shortlist,
+    human: ratings.length > 0 ? shortHash(ratings) : null,
+    resources: resources.size > 0 ? Array.from(resources, (level) => level.join("=")) : null,
+  };
   return {
-    ...scored.header(metrics, settings, translationWarnings(grids, languages, pairs, metrics, shortlist)),
-    kind: "translations",
+    ...scored.header(
+      "translations",
+      metrics,
+      settings,
+      translationWarnings(grids, languages, pairs, metrics, shortlist),
+    ),
     input,
     metrics,
     pairs: Object.fromEntries([...pairs, ...idle].map((pair) => [pair.name, describeGate(pair, languages)])),

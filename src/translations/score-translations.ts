@@ -36,7 +36,7 @@ export async function scoreTranslations(input: string, options: ScoreOptions = {
     grids,
     metrics.map(({ id }) => id),
   );
-  return { ...scored.header(metrics, [], []), kind: "score", input, metrics, rows };
+  return { ...scored.header("score", metrics), input, metrics, rows };
 }
 
 /** What `scoreTranslations` would download, compute and send. */

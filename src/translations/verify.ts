@@ -55,8 +55,8 @@ async function prepare(input: string, options: ScoreOptions) {
 export async function verifyMetrics(input: string, options: ScoreOptions = {}): Promise<VerifyRecord> {
   const { scored, comparisons } = await prepare(input, options);
   for (const { spec, published } of comparisons) await scored.complete([spec], [...published.keys()]);
-  const header = scored.header(scored.used(comparisons.map(({ spec }) => spec)), [], []);
-  return { ...header, kind: "verify", input, checks: comparisons.map(compare) };
+  const metrics = scored.used(comparisons.map(({ spec }) => spec));
+  return { ...scored.header("verify", metrics), input, checks: comparisons.map(compare) };
 }
 
 /** What `verifyMetrics` would download and compute. */

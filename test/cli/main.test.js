@@ -20,7 +20,7 @@ test("the result goes to standard output as a table or as JSON, and progress to 
   const { languages, signature } = JSON.parse((await lingrank(...SMALL, "--json").ended).stdout);
   const german = languages.find(({ id }) => id === "deu");
   assert.match(stdout, new RegExp(`German +deu +${german.alignment.value.toFixed(3)} ±`));
-  assert.match(signature, /precision:float32\|layers:1,2\|corpus:udhr@\w+\|baseline:eng\|limit:12/);
+  assert.match(signature, /precision:float32\|code:\w{8}\|layers:1,2\|corpus:udhr@\w+\|baseline:eng\|limit:12/);
 });
 
 test("a dry run plans the 16 sample languages, whatever the baseline, and scores nothing", async () => {

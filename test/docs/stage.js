@@ -1,14 +1,6 @@
 // What the manual's commands expect to find: a hub, and a folder with the files that they name. All but WMT is made up.
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { formatCsv } from "../../dist/formats/table/csv-writer.js";
 import { saveRun } from "../../dist/index.js";
@@ -17,17 +9,9 @@ import { mockHub } from "../support/mock-hub.js";
 import { fixture, ROOT, shared } from "../support/paths.js";
 import { tinyMetricX } from "../support/quality.js";
 import { stored } from "../support/records.js";
-import { scratch } from "../support/scratch.js";
+import { filesIn, scratch } from "../support/scratch.js";
 import { madeUpRows, tableFile } from "../support/translation-tables.js";
 
-const filesIn = (...folders) =>
-  Object.fromEntries(
-    folders.flatMap((folder) =>
-      readdirSync(folder, { recursive: true })
-        .filter((name) => statSync(join(folder, name)).isFile())
-        .map((name) => [name, readFileSync(join(folder, name))]),
-    ),
-  );
 const each = (words, file) => Object.fromEntries(words.split(" ").map(file));
 const under = (folder, files) =>
   Object.fromEntries(Object.entries(files).map(([name, contents]) => [`${folder}/${name}`, contents]));

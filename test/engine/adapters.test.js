@@ -8,7 +8,7 @@ import { hiddenStatesProgram } from "../../dist/engine/programs/hidden-states.js
 import { logitsProgram } from "../../dist/engine/programs/logits.js";
 import { runReference } from "../../dist/engine/runtime/reference.js";
 import { rankLanguages } from "../../dist/index.js";
-import { weightsFolder } from "../../dist/store/folders.js";
+import { revisionFolder } from "../../dist/store/folders.js";
 import { corpusFolder, madeUpTexts } from "../support/made-up-corpus.js";
 import { fixture } from "../support/paths.js";
 import { DEVICE, openTinyModel, reconfigured, runOnce, worstError } from "../support/tiny-models.js";
@@ -61,7 +61,7 @@ test("a change to the adapter or to its base gives another signature, other weig
     await assert.rejects(openModel(sources.at(-1)), /is not what this run started with/);
     sources.push((await openModel(adapter)).source);
   }
-  assert.equal(new Set(sources.map(weightsFolder)).size, 3);
+  assert.equal(new Set(sources.map(revisionFolder)).size, 3);
 });
 
 for (const [field, value] of [

@@ -6,19 +6,11 @@ import { InferenceSession } from "onnxruntime-node";
 import { chooseDevice, cudaProviderPath, listGpus } from "../../dist/engine/device/gpu.js";
 import { prepareEngine } from "../../dist/engine/device/precision.js";
 import { planWorkers } from "../../dist/engine/device/resources.js";
+import { setEnvironment } from "../support/environment.js";
 import { scratch } from "../support/scratch.js";
 import { openTinyModel, runOnce, worstError } from "../support/tiny-models.js";
 
 const canPretend = process.platform === "linux" && process.arch === "x64" && !existsSync(cudaProviderPath());
-
-function setEnvironment(t, values) {
-  const before = { ...process.env };
-  Object.assign(process.env, values);
-  t.after(() => {
-    for (const name of Object.keys(values)) delete process.env[name];
-    Object.assign(process.env, before);
-  });
-}
 
 /** Puts a stand-in for nvidia-smi on the path. */
 function pretendGpus(t, lines, environment = {}) {
@@ -50,20 +42,30 @@ describe("choosing a device", { skip: !canPretend }, () => {
       (await listGpus()).map(({ name }) => name),
       ["Second", "First"],
     );
-    const concurrency = await planWorkers((await openTinyModel("llama")).program, {
+    const slots = await planWorkers((await openTinyModel("llama")).program, {
       device: "cuda",
       precision: "float16",
     });
     assert.deepEqual(
-      concurrency.map(({ gpu }) => gpu),
+      slots.map(({ gpu }) => gpu),
       [0, 1],
     );
+    assert.equal(process.env.CUDA_DEVICE_ORDER, "PCI_BUS_ID");
+  });
+
+  test("a GPU that does not tell its free memory gets a worker", async (t) => {
+    pretendGpus(t, ["0, GPU-aaaa, [N/A], Unified"], { LINGRANK_MEMORY: "0.5" });
+    const slots = await planWorkers((await openTinyModel("llama")).program, { device: "cuda", precision: "float16" });
+    assert.deepEqual(slots, [{ threads: 1, gpu: 0, memoryBytes: 2 ** 29, staged: false }]);
   });
 });
 
 test("a precision that the device lacks is refused", async () => {
   const { program } = await openTinyModel("llama");
-  await assert.rejects(prepareEngine(program, {}, { device: "cpu", precision: "bfloat16" }), /no precision bfloat16/);
+  await assert.rejects(
+    prepareEngine(program, {}, "", { device: "cpu", precision: "bfloat16" }),
+    /no precision bfloat16/,
+  );
 });
 
 test("running out of memory is retried with smaller batches, down to one text", async (t) => {

@@ -19,7 +19,7 @@ test("a shared prefix is computed once", () => {
   assert.deepEqual(tokensOf(planBatches(sequences, 512, 1, 2)), [6]);
 });
 
-test("a model runs in stages where its weights fit, but not the prefix that it would remember", async () => {
+test("a model runs in stages where its weights fit, but not the prefix that it would cache", async () => {
   const program = logitsProgram((await openTinyModel("llama")).model, [5]);
   const target = { device: "cpu", precision: "float32" };
   const limit = weightBytes(buildStages(program, target)[0].graph);

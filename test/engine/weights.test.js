@@ -6,8 +6,8 @@ import { Graph } from "../../dist/engine/graph/graph.js";
 import { filled } from "../../dist/engine/graph/matrix.js";
 import { openModel } from "../../dist/engine/model/model.js";
 import { int8Product } from "../../dist/engine/quantise/int8.js";
+import { weightsFolder } from "../../dist/engine/runtime/weights.js";
 import { fromHalf, toHalf } from "../../dist/formats/weights/floats.js";
-import { weightsFolder } from "../../dist/store/folders.js";
 import { fixture } from "../support/paths.js";
 import { openTinyModel, reconfigured, runOnce } from "../support/tiny-models.js";
 
@@ -18,7 +18,7 @@ const copyOfLlama = (fields) => reconfigured("models/llama", (config) => ({ ...c
 test("converted weights that were cut short or overwritten are rebuilt", async () => {
   const { model, program, ids } = await openTinyModel("llama", copyOfLlama());
   const before = await runOnce(program, INT8, ids);
-  const folder = weightsFolder(model.source);
+  const folder = weightsFolder(model);
   readdirSync(folder).forEach((name, index) => {
     const path = join(folder, name);
     if (index % 2) truncateSync(path, 8);

@@ -232,3 +232,10 @@ test("what cannot be a hub name is taken for a folder, and the hub is not asked"
   await assert.rejects(openRepository(join(scratch({ "a.bin": "" }), "a.bin")), /is a file/);
   assert.equal(hub.requests.length, 0);
 });
+
+test("the wait that the hub's RateLimit header asks for is announced", async () => {
+  hub.intercept = refuse(429, { ratelimit: '"api";r=0;t=55' });
+  const stop = new AbortController();
+  const onProgress = ({ message }) => stop.abort(new Error(message));
+  await assert.rejects(fetchWeights({ signal: stop.signal, onProgress }), /answered 429 .* Trying again in 56 s\./);
+});

@@ -6,14 +6,16 @@ import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { Redis } from "ioredis";
-import { prepareSetup } from "../../dist/jobs/prepare-setup.js";
-import { openRunner } from "../../dist/jobs/runner.js";
+import { askWorkers } from "../../dist/jobs/local-model.js";
+import { parseQueueAddress } from "../../dist/jobs/queue/address.js";
 import { encodeData } from "../../dist/store/codec.js";
+import { VERSION } from "../../dist/version.js";
 import { killChildren, startNode, until } from "../support/child.js";
 import { CLI } from "../support/paths.js";
 import { startRedis } from "../support/redis.js";
 import { scratch } from "../support/scratch.js";
 import { SETUP, TASK, timedWait } from "../support/timed-wait.js";
+import { openWaitingRun } from "../support/waiting-run.js";
 
 const WORKER = fileURLToPath(new URL("../support/timed-worker.js", import.meta.url));
 after(killChildren);
@@ -26,13 +28,13 @@ async function startWorker(url, env) {
 
 function open(t, queue, setup = SETUP, options = {}) {
   const messages = [];
-  const runner = openRunner(timedWait, setup, {
+  const run = openWaitingRun(setup, {
     queue,
     onProgress: ({ message }) => messages.push(message),
     ...options,
   });
-  t.after(() => runner.close());
-  return Object.assign(runner, { says: (pattern) => until(() => messages.some((message) => pattern.test(message))) });
+  t.after(() => run.close());
+  return Object.assign(run, { says: (pattern) => until(() => messages.some((message) => pattern.test(message))) });
 }
 
 function inspect(t, { port }) {
@@ -45,16 +47,16 @@ describe("a queue", { concurrency: 3 }, () => {
   test("says when it has no workers, keeps a model loaded between runs, and passes errors on", async (t) => {
     const { url } = await startRedis();
     const first = open(t, url);
-    const result = first.run({ value: 1 });
+    const result = first.compute({ value: 1 });
     await first.says(/No workers are serving redis:.*lingrank worker --queue/);
     const worker = await startWorker(url);
     assert.deepEqual((await result).twice, Float32Array.of(2));
     await first.close();
 
     const second = open(t, url);
-    await assert.rejects(second.run({ value: 1, fail: "input" }), { code: "bad-input", message: "Bad unit 1." });
-    await assert.rejects(second.run({ value: "1" }), /Invalid unit of work/);
-    assert.deepEqual((await second.run({ value: 4 })).twice, Float32Array.of(8));
+    await assert.rejects(second.compute({ value: 1, fail: "input" }), { code: "bad-input", message: "Bad unit 1." });
+    await assert.rejects(second.compute({ value: "1" }), /Invalid unit of work/);
+    assert.deepEqual((await second.compute({ value: 4 })).twice, Float32Array.of(8));
     assert.equal(worker.stderr.match(/^loaded/gm).length, 1);
     assert.equal((await worker.kill("SIGTERM")).status, 0);
   });
@@ -62,37 +64,41 @@ describe("a queue", { concurrency: 3 }, () => {
   test("has a worker choose the precision, and a worker that cannot match it refuses", async (t) => {
     const { url } = await startRedis();
     const worker = await startWorker(url, { SAFE_PRECISION: "mixed" });
-    const setup = await prepareSetup(timedWait, TASK, { queue: url });
+    const choose = () => askWorkers(parseQueueAddress(url), timedWait.kind, TASK, {});
+    const setup = { ...TASK, engine: await choose() };
     assert.equal(setup.engine.precision, "mixed");
-    await open(t, url, setup).run({ value: 1 });
-    await assert.rejects(open(t, url).run({ value: 1 }), /No worker .* can do this work.\n.*int8 is not exact enough/);
+    await open(t, url, setup).compute({ value: 1 });
+    await assert.rejects(
+      open(t, url).compute({ value: 1 }),
+      /No worker .* can do this work.\n.*int8 is not exact enough/,
+    );
     await worker.kill();
-    assert.deepEqual(await prepareSetup(timedWait, TASK, { queue: url }), setup, "the choice is remembered");
+    assert.deepEqual(await choose(), setup.engine, "the choice is remembered");
   });
 
-  test("refuses another version, another revision and a model that the worker lacks", async (t) => {
+  test("refuses another build, another revision and a model that the worker lacks", async (t) => {
     const redis = await startRedis();
     const worker = await startWorker(redis.url);
-    const run = (model) => open(t, redis.url, { ...SETUP, model }).run({ value: 1 });
+    const run = (model) => open(t, redis.url, { ...SETUP, model }).compute({ value: 1 });
     await assert.rejects(run({ name: "test/wait", revision: "2" }), /has revision 2, and the run needs 1/);
     await assert.rejects(run({ name: "test/absent", revision: "1" }), /There is no such model/);
 
     const client = inspect(t, redis);
     await client.set(
       "lingrank:runs:old",
-      encodeData({ version: "0.0.1", queue: "0".repeat(32), assignment: 1, busy: true }),
+      encodeData({ version: `${VERSION}+00000000`, queue: "0".repeat(32), assignment: 1, busy: true }),
     );
     await client.set("lingrank:runs:junk", "junk");
     await client.sadd("lingrank:runs", "old", "junk");
-    await worker.says(/Refusing a run. It has lingrank .*, and the run needs 0.0.1/);
+    await worker.says(/Refusing a run. It has lingrank .*, and the run needs .*\+00000000/);
   });
 
   test("moves units away from a worker that is stopped or whose disk is full", async (t) => {
     const { url } = await startRedis();
     const [stopped, broken] = await Promise.all([startWorker(url), startWorker(url, { BROKEN: "1" })]);
-    const runner = open(t, url);
-    const results = Promise.all([1, 2, 3].map((value) => runner.run({ value, ms: 1000 })));
-    await runner.says(/A worker refuses this run.*The disk is full/);
+    const run = open(t, url);
+    const results = Promise.all([1, 2, 3].map((value) => run.compute({ value, ms: 1000 })));
+    await run.says(/A worker refuses this run.*The disk is full/);
     await startWorker(url);
     assert.equal((await stopped.kill("SIGTERM")).status, 0);
     assert.deepEqual(
@@ -105,11 +111,11 @@ describe("a queue", { concurrency: 3 }, () => {
   test("sends units again after a restart, and gives up on a server that stays away", async (t) => {
     const redis = await startRedis();
     const worker = await startWorker(redis.url);
-    const runner = open(t, redis.url);
-    const results = [1, 2, 3, 4].map((value) => runner.run({ value, ms: 200 }));
+    const run = open(t, redis.url);
+    const results = [1, 2, 3, 4].map((value) => run.compute({ value, ms: 200 }));
     await Promise.race(results);
     await redis.stop();
-    await runner.says(/Lost the connection/);
+    await run.says(/Lost the connection/);
     await redis.start();
     assert.deepEqual(
       (await Promise.all(results)).map(({ twice }) => twice[0]),
@@ -118,7 +124,7 @@ describe("a queue", { concurrency: 3 }, () => {
 
     await redis.stop();
     process.env.LINGRANK_QUEUE_PATIENCE = "4";
-    await assert.rejects(runner.run({ value: 5 }), { code: "queue", message: /has not answered for 4 s/ });
+    await assert.rejects(run.compute({ value: 5 }), { code: "queue", message: /has not answered for 4 s/ });
     assert.equal((await worker.kill("SIGTERM")).status, 0);
   });
 
@@ -134,12 +140,12 @@ describe("a queue", { concurrency: 3 }, () => {
 
     const worker = await startWorker(url, { ...trust, LINGRANK_QUEUE_PASSWORD: "s3cret/@" });
     const code = `
-      const { openRunner } = await import(${JSON.stringify(new URL("../../dist/jobs/runner.js", import.meta.url))});
-      const runner = openRunner({ kind: "wait" }, ${JSON.stringify(SETUP)}, { queue: "${withPassword("s3cret/@")}" });
-      console.log((await runner.run({ value: 21 })).twice[0]);
-      await runner.close();`;
-    const run = await startNode(["--input-type=module", "--eval", code], trust).ended;
-    assert.deepEqual([run.stdout, run.stderr], ["42\n", ""]);
+      const { openWaitingRun } = await import(${JSON.stringify(new URL("../support/waiting-run.js", import.meta.url))});
+      const run = openWaitingRun(undefined, { queue: "${withPassword("s3cret/@")}" });
+      console.log((await run.compute({ value: 21 })).twice[0]);
+      await run.close();`;
+    const ended = await startNode(["--input-type=module", "--eval", code], trust).ended;
+    assert.deepEqual([ended.stdout, ended.stderr], ["42\n", ""]);
     assert.doesNotMatch(worker.stderr, /s3cret/);
 
     for (const [queue, env, message] of [
@@ -158,9 +164,9 @@ describe("a queue", { concurrency: 3 }, () => {
     const redis = await startRedis();
     const client = inspect(t, redis);
     const table = Float32Array.from({ length: 1e6 }, (_, index) => -index);
-    const runner = open(t, redis.url);
+    const run = open(t, redis.url);
     const values = [1, 2, 3, 4, 5, 6, 7, 999_999];
-    const results = Promise.all(values.map((value) => runner.run({ value, table })));
+    const results = Promise.all(values.map((value) => run.compute({ value, table })));
     await until(async () => (await client.keys("lingrank:*:u*")).length === values.length);
     assert.equal(await client.del(await client.keys("lingrank:attachment:*")), 1);
     await startWorker(redis.url);
@@ -175,12 +181,12 @@ describe("a queue", { concurrency: 3 }, () => {
   test("keeps nothing of an abandoned run", async (t) => {
     const redis = await startRedis();
     const client = inspect(t, redis);
-    const runner = open(t, redis.url);
-    const unit = assert.rejects(runner.run({ value: 1 }), /closed/);
+    const run = open(t, redis.url);
+    const unit = assert.rejects(run.compute({ value: 1 }), /closed/);
     await until(
       async () => (await client.keys("lingrank:*:wait")).length + (await client.keys("lingrank:*:keep")).length === 2,
     );
-    await runner.close();
+    await run.close();
     await unit;
     await client.del(await client.keys("lingrank:*:keep"));
     await startWorker(redis.url);

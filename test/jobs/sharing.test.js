@@ -3,17 +3,22 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { runCached } from "../../dist/jobs/run-cached.js";
-import { openRunner, Runner } from "../../dist/jobs/runner.js";
+import { planWorkers } from "../../dist/engine/device/resources.js";
+import { ModelRun } from "../../dist/jobs/model-run.js";
 import { splitByBytes } from "../../dist/jobs/split.js";
-import { ENTRY, SETUP, timedWait } from "../support/timed-wait.js";
+import { Usage } from "../../dist/jobs/usage.js";
+import { contentHash } from "../../dist/store/content-hash.js";
+import { setEnvironment } from "../support/environment.js";
+import { SETUP } from "../support/timed-wait.js";
+import { openTinyModel } from "../support/tiny-models.js";
+import { openWaitingRun } from "../support/waiting-run.js";
 import "../support/scratch.js";
 
 const textsOf = (letter, count) =>
   Array.from({ length: count }, (_, index) => letter.repeat(20 + ((index * 37) % 101)));
 const bytesOf = (texts) => texts.join("").length;
 
-test("pieces give each text its own result, fill every seat, and shrink only at the end of all calls", async () => {
+test("pieces give each text its own result, fill every worker, and shrink only at the end of all calls", async () => {
   const pieces = [];
   let [active, peak] = [0, 0];
   const embed = splitByBytes(async (texts) => {
@@ -21,62 +26,64 @@ test("pieces give each text its own result, fill every seat, and shrink only at 
     peak = Math.max(peak, ++active);
     await nextTurn();
     active--;
-    return { tokens: texts.map(({ length }) => length), states: texts, truncated: 1 };
+    return texts;
   }, 3);
 
   const calls = [textsOf("a", 100), textsOf("b", 100), ["", ...textsOf("c", 100)]];
   const results = await Promise.all(calls.map(embed));
-  assert.deepEqual(
-    results.map(({ states }) => states),
-    calls,
-  );
-  assert.equal(results[0].truncated + results[1].truncated + results[2].truncated, pieces.length);
+  assert.deepEqual(results, calls);
   assert.equal(peak, 3);
   assert.ok(pieces.filter(([text]) => text[0] === "a").every((piece) => bytesOf(piece) > 1500));
   assert.ok(pieces.slice(-3).every((piece) => bytesOf(piece) < 400));
 });
 
-test("a piece that fails fails its own call, and frees its seat", async () => {
+test("a piece that fails fails its own call, and frees its worker", async () => {
   const embed = splitByBytes(async (texts) => {
     if (texts[0][0] === "a") throw new Error("broken");
-    return { tokens: [], states: texts, truncated: 0 };
+    return texts;
   }, 2);
   const [broken, sound] = await Promise.allSettled([embed(textsOf("a", 100)), embed(textsOf("b", 100))]);
   assert.equal(broken.reason.message, "broken");
-  assert.deepEqual(sound.value.states, textsOf("b", 100));
+  assert.deepEqual(sound.value, textsOf("b", 100));
 });
 
-test("a metric's last units are smaller on several seats, and whole on one", async () => {
-  async function unitSizes(concurrency) {
-    const sizes = [];
-    const run = async (batch) => sizes.push(batch.length) && batch;
-    const runner = new Runner(`${concurrency} seats`, {}, async () => ({
-      concurrency: () => concurrency,
-      ready() {},
-      run,
-    }));
-    await runCached(runner, {
-      model: "test/units",
-      items: [...Array(96).keys()],
-      key: (item) => item,
-      batchSize: 16,
-      tapers: true,
-      work: (batch) => batch,
-      values: (batch) => batch,
-      onValue: (value, index) => assert.equal(value, index),
-      progress: { label: "texts", weight: () => 128 },
-    });
-    return sizes;
-  }
-  assert.deepEqual(await unitSizes(1), [16, 16, 16, 16, 16, 16]);
+/** The sizes of the units in which `count` items of 128 bytes go to a backend. */
+async function unitSizes(count, workers, isStaged = false) {
+  const sizes = [];
+  const backend = { concurrency: () => workers, isStaged: () => isStaged, ready() {}, close() {} };
+  const model = { engine: { device: "cpu" }, key: contentHash, open: async () => backend };
+  const run = new ModelRun("test/units", model, { cache: false }, new Usage(), async () => {});
+  await run.cached({
+    items: [...Array(count).keys()],
+    key: (item) => item,
+    bytes: () => 128,
+    unitSize: 16,
+    compute: async (values) => sizes.push(values.length) && { values },
+    onValue: (value, index) => assert.equal(value, index),
+  });
+  await run.close();
+  return sizes;
+}
+
+test("a metric's last units are smaller on several workers, and whole on one", async () => {
+  assert.deepEqual(await unitSizes(96, 1), [16, 16, 16, 16, 16, 16]);
   // A quarter of what is left, rounded up, and at least 256 bytes.
-  assert.deepEqual(await unitSizes(2), [16, 16, 16, 12, 9, 7, 5, 4, 3, 2, 2, 2, 2]);
+  assert.deepEqual(await unitSizes(96, 2), [16, 16, 16, 12, 9, 7, 5, 4, 3, 2, 2, 2, 2]);
 });
 
-test("fewer units than seats get the cores of the empty seats", async (t) => {
-  const runner = openRunner(timedWait, { ...SETUP, concurrency: 5 }, {}, ENTRY);
-  t.after(() => runner.close());
-  await runner.ready(2);
-  const results = await Promise.all([1, 2].map((value) => runner.run({ value })));
+test("a model that runs in stages, and so is loaded for each unit, gets 64 KiB of text at a time", async (t) => {
+  assert.deepEqual(await unitSizes(1100, 1, true), [512, 512, 76]);
+  const { program } = await openTinyModel("llama");
+  const isStaged = async () => (await planWorkers(program, { device: "cpu", precision: "int8" }))[0].staged;
+  assert.equal(await isStaged(), false);
+  setEnvironment(t, { LINGRANK_MEMORY: "0.1" });
+  assert.equal(await isStaged(), true);
+});
+
+test("fewer units than workers get the cores of the idle workers", async (t) => {
+  const run = openWaitingRun({ ...SETUP, concurrency: 5 });
+  t.after(() => run.close());
+  await (await run.backend()).ready(2);
+  const results = await Promise.all([1, 2].map((value) => run.compute({ value })));
   assert.deepEqual(results.map(({ threads }) => threads).sort(), [2, 3]);
 });

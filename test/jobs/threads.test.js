@@ -1,36 +1,32 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseQueueAddress } from "../../dist/jobs/queue/address.js";
-import { runCached } from "../../dist/jobs/run-cached.js";
-import { openRunner } from "../../dist/jobs/runner.js";
-import { ENTRY, SETUP, timedWait } from "../support/timed-wait.js";
+import { SETUP } from "../support/timed-wait.js";
+import { openWaitingRun } from "../support/waiting-run.js";
 import "../support/scratch.js";
 
 function open(t, setup = {}, options = {}) {
   const events = [];
-  const runner = openRunner(
-    timedWait,
-    { ...SETUP, ...setup },
-    { ...options, onProgress: (event) => events.push(event) },
-    ENTRY,
-  );
+  const runner = openWaitingRun({ ...SETUP, ...setup }, { ...options, onProgress: (event) => events.push(event) });
   t.after(() => runner.close());
   return { runner, events, loads: () => events.filter(({ message }) => message === "loaded").length };
 }
 
+const ready = async (run) => (await run.backend()).ready(Infinity);
+
 async function double(runner, items, failAt) {
   const [values, computed] = [[], []];
-  await runCached(runner, {
-    model: "test/wait",
+  await runner.cached({
     items,
     key: (item) => item,
-    work: ([value]) => ({ value, fail: value === failAt ? "input" : undefined }),
-    values: ({ twice }) => twice,
-    onValue(value, index, cached) {
-      values[index] = value;
-      if (!cached) computed.push(items[index]);
+    bytes: () => 1,
+    label: "doubling",
+    async compute([value]) {
+      const { twice } = await runner.compute({ value, fail: value === failAt ? "input" : undefined });
+      computed.push(value);
+      return { values: twice };
     },
-    progress: { label: "doubling" },
+    onValue: (value, index) => (values[index] = value),
   });
   assert.deepEqual(
     values,
@@ -39,14 +35,14 @@ async function double(runner, items, failAt) {
   return computed.sort();
 }
 
-test("each seat loads once, and few units are under way however many there are", async (t) => {
+test("each worker loads once, and few units are under way however many there are", async (t) => {
   const { runner, loads } = open(t, { concurrency: 2 });
-  await runner.ready();
+  await ready(runner);
   const threads = new Set();
   let [active, peak] = [0, 0];
   await runner.each(Array(200).keys(), async (value) => {
     peak = Math.max(peak, ++active);
-    const { twice, threadId } = await runner.run({ value });
+    const { twice, threadId } = await runner.compute({ value });
     assert.deepEqual(twice, Float32Array.of(2 * value));
     threads.add(threadId);
     active--;
@@ -56,21 +52,21 @@ test("each seat loads once, and few units are under way however many there are",
 
 test("errors keep their kind across the thread boundary", async (t) => {
   const { runner } = open(t);
-  await assert.rejects(runner.run({ value: 1, fail: "input" }), { name: "LingrankError", code: "bad-input" });
-  await assert.rejects(runner.run({ value: 1, fail: "bug" }), { stack: /RangeError: A bug[\s\S]*timed-wait/ });
-  await assert.rejects(runner.run({ value: "1" }), /Invalid unit of work: value/);
-  await assert.rejects(runner.run({ value: 1, fail: "exit" }), /thread stopped \(exit code 7\)/);
-  await assert.rejects(runner.run({ value: 1 }), /thread stopped/);
+  await assert.rejects(runner.compute({ value: 1, fail: "input" }), { name: "LingrankError", code: "bad-input" });
+  await assert.rejects(runner.compute({ value: 1, fail: "bug" }), { stack: /RangeError: A bug[\s\S]*timed-wait/ });
+  await assert.rejects(runner.compute({ value: "1" }), /Invalid unit of work: value/);
+  await assert.rejects(runner.compute({ value: 1, fail: "exit" }), /thread stopped \(exit code 7\)/);
+  await assert.rejects(runner.compute({ value: 1 }), /thread stopped/);
   const absent = open(t, { model: { name: "test/absent", revision: "1" } }).runner;
-  await assert.rejects(absent.run({ value: 1 }), { code: "not-found" });
-  await assert.rejects(absent.ready(), { code: "not-found" });
+  await assert.rejects(absent.compute({ value: 1 }), { code: "not-found" });
+  await assert.rejects(ready(absent), { code: "not-found" });
 });
 
 test("an abort rejects running and waiting units alike", async (t) => {
   const stop = new AbortController();
   const { runner } = open(t, {}, { signal: stop.signal });
-  await runner.ready();
-  const units = [1, 2].map((value) => assert.rejects(runner.run({ value, ms: 1e6 }), /enough/));
+  await ready(runner);
+  const units = [1, 2].map((value) => assert.rejects(runner.compute({ value, ms: 1e6 }), /enough/));
   setTimeout(() => stop.abort(new Error("enough")), 20);
   await Promise.all(units);
 });

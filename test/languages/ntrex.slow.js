@@ -30,10 +30,9 @@ test("XLM-R's alignment follows the size of its training corpora", async (t) => 
 function stopEarly(values, seed, within) {
   const order = shuffled(values, seed);
   const groups = Array.from({ length: 20 }, (_, index) => order.slice(100 * index, 100 * (index + 1)));
-  const known = groups.map((pseudoValues) => ({ scores: { pseudoValues } }));
-  const used = groups
-    .slice(0, new LanguageProgress({ units: groups }, known, { by: "alignment", within }).results.length)
-    .flat();
+  const progress = new LanguageProgress({ units: groups }, { by: "alignment", within }, () => {});
+  for (const [index, pseudoValues] of groups.entries()) progress.add({ index }, { scores: { pseudoValues } });
+  const used = groups.slice(0, progress.results.length).flat();
   return { ...estimate(Float64Array.from(used)), pairs: used.length };
 }
 

@@ -117,7 +117,13 @@ test("`against` matches through macrolanguages, skips the baseline's variants an
   assertClose(listedOnly.against.correlations[0], { languages: 3, spearman: { value: 1 } }, 1e-9);
   assert.match(listedOnly.warnings.join(), /gib in sizes.csv has no figure for: wol/);
 
-  const { points } = (await rank({ corpus: folder, against, unlisted: 0 })).against;
+  const withUnlisted = await rank({ corpus: folder, against, unlisted: 0 });
+  const others = [
+    await rank({ corpus: folder }),
+    await rank({ corpus: folder, against: file("language,gib\nno,48\n") }),
+  ];
+  assert.equal(new Set([listedOnly, withUnlisted, ...others].map(({ signature }) => signature)).size, 4);
+  const { points } = withUnlisted.against;
   assert.deepEqual(
     points.find(({ id }) => id === "wol"),
     { id: "wol", label: null, value: 0 },

@@ -1,13 +1,18 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { inspect } from "node:util";
-import { Pace } from "../../dist/metrics/cohere/api.js";
 import { cohereMetric } from "../../dist/metrics/cohere/metric.js";
+import { RateLimit } from "../../dist/net/http.js";
+import { assertClose } from "../support/close.js";
 import { cohereServer, KEY, vectorOf } from "../support/cohere-server.js";
+import { setEnvironment } from "../support/environment.js";
+import { metered } from "../support/metered.js";
+import { serve } from "../support/mock-hub.js";
+import { fixture } from "../support/paths.js";
 
-const metric = cohereMetric("cohere", "embed-multilingual-v3.0");
+const metric = metered(cohereMetric("embed-multilingual-v3.0"));
 const pairsOf = (count) =>
   Array.from({ length: count }, (_, i) => ({ source: `source ${i % 10}`, translation: `text ${i}` }));
 const busy = (status, wait = "0") => ({ status, headers: { "retry-after": wait } });
@@ -22,14 +27,14 @@ test("scores are cosines, sent in batches after a notice of how many", async (t)
   const notices = [];
   const onProgress = ({ type, message }) => type === "notice" && notices.push([message, calls.length]);
   const pairs = pairsOf(200);
-  const { values, timing } = await metric.score(pairs, { onProgress });
+  const { values, tokens } = await metric.score(pairs, { onProgress });
   for (const [i, pair] of pairs.entries()) assert.ok(Math.abs(values[i] - cosine(pair)) < 1e-6);
   assert.deepEqual(
     calls.map(({ texts }) => texts.length),
     [96, 96, 18],
   );
   assert.deepEqual(notices, [["Sending 210 texts to Cohere (embed-multilingual-v3.0).", 0]]);
-  assert.equal(timing.tokens, 630);
+  assert.equal(tokens, 630);
 });
 
 test("no text is paid for twice, even after a failure half way", async (t) => {
@@ -50,6 +55,26 @@ test("a plan sends nothing, and cached vectors need no key", async (t) => {
   assert.equal((await metric.score(pairsOf(5), {})).values.length, 5);
   await assert.rejects(metric.score(pairsOf(6), {}), /CO_API_KEY/);
   assert.equal(calls.length, 1);
+});
+
+// The fixture is what commit e5f0004 stored for these texts, from the vectors of `vectorOf`.
+test("vectors that were paid for under score cache v1 are still found", async (t) => {
+  const { calls } = await cohereServer(t);
+  cpSync(fixture("cache-v1"), process.env.LINGRANK_CACHE, { recursive: true });
+  delete process.env.CO_API_URL;
+  delete process.env.CO_API_KEY;
+  const { values } = await metric.score(pairsOf(3), {});
+  assertClose([...values], pairsOf(3).map(cosine), 1e-6);
+  assert.equal(calls.length, 0);
+});
+
+test("calls go through the user's proxy, as downloads do", async (t) => {
+  const { calls } = await cohereServer(t);
+  const proxy = await serve((_, response) => response.end('{ "embeddings": { "float": [[1, 0], [1, 1]] } }'));
+  t.after(proxy.close);
+  setEnvironment(t, { http_proxy: proxy.url, no_proxy: "", NO_PROXY: "" });
+  assertClose((await metric.score(pairsOf(1), {})).values[0], Math.SQRT1_2, 1e-6);
+  assert.deepEqual([proxy.requests.map(({ url }) => url), calls], [[`${process.env.CO_API_URL}/v2/embed`], []]);
 });
 
 test("empty texts are not sent and get no score", async (t) => {
@@ -118,7 +143,7 @@ test("the key appears in no error, result or cache file", async (t) => {
 });
 
 test("no minute holds more than 2,000 texts", () => {
-  const pace = new Pace();
+  const pace = new RateLimit(2000);
   const times = [];
   for (let now = 0; times.length < 70; now += 500) {
     now += pace.book(96, now);

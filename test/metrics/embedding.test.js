@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { embeddingMetric } from "../../dist/metrics/embedding/metric.js";
 import { PairCosines } from "../../dist/metrics/embedding/pair-cosines.js";
+import { metered } from "../support/metered.js";
 import { fixture } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 import { DEVICE } from "../support/tiny-models.js";
@@ -19,7 +20,7 @@ function sentenceModel(variant) {
 for (const variant of ["like-labse", "mean-lower-case"]) {
   test(`${variant} gives the cosines of sentence-transformers`, async () => {
     const { folder, pairs } = sentenceModel(variant);
-    const { values, truncated } = await embeddingMetric("tiny", folder).score(pairs, EXACT);
+    const { values, truncated } = await metered(embeddingMetric(folder)).score(pairs, EXACT);
     for (const [index, { cosine }] of pairs.entries()) {
       assert.ok(Math.abs(values[index] - cosine) < 0.0002, `${values[index]} is not ${cosine}`);
     }
@@ -28,14 +29,14 @@ for (const variant of ["like-labse", "mean-lower-case"]) {
 
   test(`${variant} runs in int8`, async () => {
     const { folder, pairs } = sentenceModel(variant);
-    const { values } = await embeddingMetric("tiny", folder).score(pairs, { precision: "int8" });
+    const { values } = await metered(embeddingMetric(folder)).score(pairs, { precision: "int8" });
     for (const [index, { cosine }] of pairs.entries()) assert.ok(Math.abs(values[index] - cosine) < 0.01);
   });
 }
 
 test("a new translation is all that is scored again", async () => {
   const { folder, pairs } = sentenceModel("like-labse");
-  const metric = embeddingMetric("tiny", folder);
+  const metric = metered(embeddingMetric(folder));
   const before = await metric.score(pairs, EXACT);
   const totals = new Set();
   const onProgress = ({ phase, total }) => phase === "score" && totals.add(total);
@@ -50,7 +51,7 @@ test("a new translation is all that is scored again", async () => {
 test("a pooling mode that is not implemented is refused by name", async () => {
   const { folder, pairs } = sentenceModel("like-labse");
   writeFileSync(join(folder, "1_Pooling/config.json"), JSON.stringify({ pooling_mode_max_tokens: true }));
-  await assert.rejects(embeddingMetric("tiny", folder).score(pairs, EXACT), /pooling_mode_max_tokens is true/);
+  await assert.rejects(metered(embeddingMetric(folder)).score(pairs, EXACT), /pooling_mode_max_tokens is true/);
 });
 
 test("cosines do not depend on the order in which vectors arrive", () => {
@@ -61,4 +62,26 @@ test("cosines do not depend on the order in which vectors arrive", () => {
     for (const index of order) cosines.add(Number(index), Float32Array.from(vectors[cosines.texts[index]]));
     assert.deepEqual([...cosines.values], [0, 0.5, 0, 1, 0.5]);
   }
+});
+
+test("a long run says beforehand what it will take, and a short one does not", async () => {
+  const notices = [];
+  const stop = new AbortController();
+  const onProgress = ({ type, message }) => type === "notice" && notices.push(message) && stop.abort();
+  const options = { device: "cpu", precision: "float32", signal: stop.signal, onProgress };
+  const { folder, pairs } = sentenceModel("mean-lower-case");
+  await metered(embeddingMetric(folder)).score(pairs, options);
+  assert.deepEqual(notices, []);
+
+  const config = JSON.parse(readFileSync(join(folder, "config.json"), "utf8"));
+  writeFileSync(join(folder, "config.json"), JSON.stringify({ ...config, intermediate_size: 2 ** 23 }));
+  const many = Array.from({ length: 50_000 }, (_, at) => ({
+    source: "One",
+    translation: `The ferry leaves at ${at}.`,
+  }));
+  await assert.rejects(metered(embeddingMetric(folder)).score(many, options), { name: "AbortError" });
+  assert.match(
+    notices[0],
+    /^Running .* takes .* of memory, roughly \d.* of scoring\. --limit or --languages would shorten it\.$/,
+  );
 });

@@ -4,6 +4,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { qualityMetric } from "../../dist/metrics/quality/metric.js";
+import { metered } from "../support/metered.js";
 import { fixture } from "../support/paths.js";
 import { assertScores, expectedScores, PAIRS, tinyMetricX } from "../support/quality.js";
 import { DEVICE } from "../support/tiny-models.js";
@@ -18,7 +19,7 @@ for (const [name, family, folder, truncated] of [
 ]) {
   describe(name, () => {
     const expected = expectedScores(folder);
-    const score = (precision) => qualityMetric(family, folder).score(PAIRS, { device: DEVICE, precision });
+    const score = (precision) => metered(qualityMetric(family, folder)).score(PAIRS, { device: DEVICE, precision });
 
     test("float32, to 0.0001", async (context) => {
       const scores = await score("float32");

@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { qualityMetric } from "../../dist/metrics/quality/metric.js";
 import { spearman } from "../../dist/stats/correlation.js";
 import { mean } from "../../dist/stats/descriptive.js";
+import { metered } from "../support/metered.js";
 import { shared } from "../support/paths.js";
 import { STAND_INS } from "../support/stand-ins.js";
 
@@ -31,18 +32,19 @@ const groups = (process.env.ORDER_PAIRS ?? "en-de,en-es").split(",").flatMap(gro
 for (const [family, standIn] of Object.entries(STAND_INS)) {
   test(family, async (context) => {
     assert.ok(groups.length >= 24);
-    const score = (precision) => qualityMetric(family, standIn()).score(groups.flat(), { device: "cpu", precision });
+    const score = (precision) =>
+      metered(qualityMetric(family, standIn())).score(groups.flat(), { device: "cpu", precision });
     const exact = await score("float32");
 
     function assertOrder({ values, signature }, least) {
       const group = (scores, at) => scores.subarray(at * TRANSLATIONS, (at + 1) * TRANSLATIONS);
       const order = mean(groups.map((_, at) => spearman(group(exact.values, at), group(values, at))));
-      context.diagnostic(`${signature.split(",").at(-1)}: ${order.toFixed(4)} over ${groups.length} sources`);
-      assert.ok(order >= least, `${signature} keeps only ${order}`);
+      context.diagnostic(`${signature.precision}: ${order.toFixed(4)} over ${groups.length} sources`);
+      assert.ok(order >= least, `${signature.precision} keeps only ${order}`);
     }
 
     const fast = await score("auto");
-    assert.match(fast.signature, /int8$/);
+    assert.equal(fast.signature.precision, "int8");
     assertOrder(fast, 0.97);
     assertOrder(await fast.finer.score(groups.flat()), 0.99);
   });

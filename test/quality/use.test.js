@@ -7,10 +7,11 @@ import { orderErrorRatio } from "../../dist/metrics/quality/handler.js";
 import { qualityMetric } from "../../dist/metrics/quality/metric.js";
 import { CHECK_GROUPS } from "../../dist/metrics/sample-texts.js";
 import { startNode } from "../support/child.js";
-import { mockHub } from "../support/mock-hub.js";
+import { metered } from "../support/metered.js";
+import { useHub } from "../support/mock-hub.js";
 import { CLI, fixture } from "../support/paths.js";
 import { assertScores, expectedScores, PAIRS, tinyMetricX } from "../support/quality.js";
-import { scratch } from "../support/scratch.js";
+import { filesIn, scratch } from "../support/scratch.js";
 import { tableFile } from "../support/translation-tables.js";
 
 const KIWI = fixture("quality/kiwi-xl");
@@ -31,23 +32,18 @@ function editedKiwi(from, to) {
   return folder;
 }
 
-async function useHub(context, files) {
-  const hub = await mockHub(files);
-  Object.assign(process.env, { HF_ENDPOINT: hub.url, HF_HOME: scratch(), HF_HUB_CACHE: scratch() });
-  context.after(hub.close);
-  return hub;
-}
-
 test("repeats are scored once, int8 passes its check, and a finer score is on offer", async () => {
-  const metric = qualityMetric("comet-kiwi", KIWI);
+  const metric = metered(qualityMetric("comet-kiwi", KIWI));
   const once = await metric.score(SHORT, { device: "cpu" });
   const twice = await metric.score([...SHORT, ...SHORT], { device: "cpu" });
   assert.deepEqual([...twice.values], [...once.values, ...once.values]);
-  assert.equal(twice.timing.tokens, once.timing.tokens);
-  assert.match(once.signature, /,int8$/);
+  assert.equal(once.tokens, (await metric.score([...SHORT, ...SHORT], { device: "cpu", cache: false })).tokens);
+  assert.ok(once.tokens > 0);
+  assert.equal(twice.tokens, 0, "cached tokens are not counted");
+  assert.equal(once.signature.precision, "int8");
 
   const finer = await once.finer.score(SHORT);
-  assert.match(finer.signature, /,mixed$/);
+  assert.equal(finer.signature.precision, "mixed");
   assert.equal(finer.finer, undefined);
   assertScores(finer.values, expectedScores(KIWI).slice(0, 6), 0.0002);
 });
@@ -83,7 +79,10 @@ test("MetricX is clamped to 0 and 25", async () => {
     const row = offset + 250_089 * 32 * 4;
     for (let at = row; at < row + 32 * 4; at += 4) bytes.writeFloatLE(factor * bytes.readFloatLE(at), at);
     writeFileSync(path, bytes);
-    assert.deepEqual([...(await qualityMetric("metricx", folder).score(SHORT, EXACT)).values], Array(6).fill(end));
+    assert.deepEqual(
+      [...(await metered(qualityMetric("metricx", folder)).score(SHORT, EXACT)).values],
+      Array(6).fill(end),
+    );
   }
 });
 
@@ -105,7 +104,10 @@ test("a missing tensor, a model that needs references and a model of another kin
     ["metricx", fixture("models/bert"), /model_type is "bert"/],
   ];
   for (const [family, folder, message] of cases) {
-    await assert.rejects(qualityMetric(family, folder).score(SHORT, EXACT), { name: "LingrankError", message });
+    await assert.rejects(metered(qualityMetric(family, folder)).score(SHORT, EXACT), {
+      name: "LingrankError",
+      message,
+    });
   }
 });
 
@@ -123,7 +125,7 @@ test("Kiwi from the hub: size and licence first, a plan without the weights, and
   const fetchedWeights = () => hub.downloads().some(({ url }) => url.endsWith(".ckpt"));
   const notices = [];
   const onProgress = ({ message }) => message && notices.push([message, fetchedWeights()]);
-  const metric = qualityMetric("comet-kiwi", "org/kiwi");
+  const metric = metered(qualityMetric("comet-kiwi", "org/kiwi"));
 
   assert.equal((await metric.plan(SHORT, EXACT)).downloadBytes, own["checkpoints/model.ckpt"].length);
   assert.equal(fetchedWeights(), false);
@@ -135,10 +137,45 @@ test("Kiwi from the hub: size and licence first, a plan without the weights, and
   assert.equal(notices[0][1], false);
 });
 
+for (const [family, lent] of [
+  ["comet-kiwi", /^(config\.json|sentencepiece)/],
+  ["metricx", /^(spiece|tokenizer)/],
+]) {
+  test(`the repository that lends ${family} its tokenizer is pinned, signed and found again offline`, async (context) => {
+    const folder = family === "metricx" ? tinyMetricX() : editedKiwi("X\x01\0\0\0.", "X\x01\0\0\0b");
+    const files = Object.entries({ ...filesIn(folder), "hparams.yaml": "pretrained_model: b\n" });
+    const [lender, own] = [true, false].map((isLent) =>
+      Object.fromEntries(files.filter(([name]) => lent.test(name) === isLent)),
+    );
+    const hub = await useHub(context, own);
+    hub.intercept = ({ url }) => {
+      hub.files = url.includes(`/org/${family}/`) ? own : lender;
+    };
+    const score = () => metered(qualityMetric(family, `org/${family}`)).score(SHORT, EXACT);
+    const first = await score();
+    hub.files = lender;
+    assert.ok(first.signature.model.endsWith(`+${hub.commit()}`), first.signature.model);
+    assert.equal(
+      hub.requests.filter(({ url }) => url.includes("/revision/")).length,
+      2,
+      "each branch is resolved once",
+    );
+
+    lender["README.md"] = "The lender has moved on.";
+    const moved = await score();
+    assert.notEqual(moved.signature.model, first.signature.model);
+    assert.equal(moved.tokens, first.tokens);
+
+    process.env.HF_HUB_OFFLINE = "1";
+    const offline = await score();
+    assert.deepEqual([offline.signature, offline.tokens], [moved.signature, 0]);
+  });
+}
+
 test("a refusal by the hub names the licence and the other ways", async (context) => {
   const hub = await useHub(context, {});
   hub.intercept = (_, response) => response.writeHead(403).end();
-  await assert.rejects(qualityMetric("comet-kiwi", "org/gated").score(SHORT, EXACT), {
+  await assert.rejects(metered(qualityMetric("comet-kiwi", "org/gated")).score(SHORT, EXACT), {
     code: "gated",
     message: /accept the terms at.*non-commercial.*import scores.*--pairs open.*--rank-with metricx/s,
   });

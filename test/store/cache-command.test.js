@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { clearCache, listCache } from "../../dist/index.js";
-import { modelFolder, weightsFolder } from "../../dist/store/folders.js";
+import { modelFolder, revisionFolder } from "../../dist/store/folders.js";
 import { publishFile } from "../../dist/store/publish.js";
 import { startNode } from "../support/child.js";
 import { CLI } from "../support/paths.js";
@@ -14,7 +14,7 @@ const cache = (...args) => startNode([CLI, "cache", ...args]).ended;
 test("lists sizes by model, and clears only what is named", async () => {
   process.env.HF_HUB_CACHE = scratch({ "models--org--a/blobs/x": "12345", "models--org--unused/blobs/x": "1" });
   for (const name of ["org/a", "/models/b"]) {
-    await publishFile(join(weightsFolder({ name, revision: "1" }), "w"), (path) => writeFile(path, "123"));
+    await publishFile(join(revisionFolder({ name, revision: "1" }), "w"), (path) => writeFile(path, "123"));
     await writeFile(join(modelFolder(name), "scores-v1.db"), "12");
   }
   assert.deepEqual(JSON.parse((await cache("--json")).stdout).models, [

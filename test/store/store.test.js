@@ -4,7 +4,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { contentHash } from "../../dist/store/content-hash.js";
-import { modelFolder, weightsFolder } from "../../dist/store/folders.js";
+import { modelFolder, revisionFolder } from "../../dist/store/folders.js";
 import { withLock } from "../../dist/store/lock.js";
 import { publishFile } from "../../dist/store/publish.js";
 import { ScoreCache } from "../../dist/store/score-cache.js";
@@ -120,6 +120,6 @@ test("a lock keeps others out until its holder is killed", async () => {
 });
 
 test("no name or revision leads out of the cache", () => {
-  const folder = weightsFolder({ name: "../../..", revision: "../../../.." });
+  const folder = revisionFolder({ name: "../../..", revision: "../../../.." });
   assert.ok(folder.startsWith(join(process.env.LINGRANK_CACHE, "models/")), folder);
 });

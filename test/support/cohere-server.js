@@ -41,6 +41,7 @@ export async function cohereServer(t, script = []) {
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   process.env.CO_API_URL = `http://127.0.0.1:${server.address().port}`;
   process.env.CO_API_KEY = KEY;
+  process.env.no_proxy = "127.0.0.1";
   process.env.LINGRANK_CACHE = scratch();
   t.after(() => server.close().closeAllConnections());
   return { calls, paid: () => calls.filter(({ status }) => status === 200).flatMap(({ texts }) => texts) };

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -17,3 +17,13 @@ export function scratch(files = {}) {
   }
   return folder;
 }
+
+/** The files under `folders`, as `scratch` and `mockHub` take them. */
+export const filesIn = (...folders) =>
+  Object.fromEntries(
+    folders.flatMap((folder) =>
+      readdirSync(folder, { recursive: true })
+        .filter((name) => statSync(join(folder, name)).isFile())
+        .map((name) => [name, readFileSync(join(folder, name))]),
+    ),
+  );

@@ -42,7 +42,7 @@ export const timedWait = {
     if (fail === "bug") throw new RangeError("A bug.");
     if (fail === "exit") process.exit(7);
     await sleep(ms, null, { signal });
-    return { twice: Float32Array.of(2 * value), entry: table?.[value], threadId, threads };
+    return { twice: Float32Array.of(2 * value), entry: table?.[value], threadId, threads, tokens: 1 };
   },
 };
 

@@ -1,6 +1,6 @@
 import { logitsProgram } from "../../dist/engine/programs/logits.js";
-import { openRepository } from "../../dist/hub/repository.js";
-import { QUALITY_FAMILIES, tunedProgram } from "../../dist/metrics/quality/handler.js";
+import { openPinned } from "../../dist/hub/repository.js";
+import { QUALITY_FAMILIES, smoothed } from "../../dist/metrics/quality/handler.js";
 import { fixture } from "./paths.js";
 import { tinyMetricX } from "./quality.js";
 import { openTinyModel, TINY_MODELS } from "./tiny-models.js";
@@ -14,7 +14,7 @@ export async function tinyPrograms() {
   ]);
   const quality = async (name, folder) => [
     name,
-    tunedProgram(await QUALITY_FAMILIES[name].open(await openRepository(folder), {})),
+    smoothed(await QUALITY_FAMILIES[name].open(await openPinned(folder, {}), {})).program,
   ];
   return [...probes, await quality("comet-kiwi", fixture("quality/kiwi-xl")), await quality("metricx", tinyMetricX())];
 }

@@ -4,8 +4,7 @@ import { calibrate, planTranslations, scoreTranslations } from "../../dist/index
 import { scoreRecordSchema } from "../../dist/record/score.js";
 import { describePair, withMinimum } from "../../dist/translations/gate/pairs.js";
 import { gateLanguages } from "../../dist/translations/gate/verdict.js";
-import { readInput } from "../../dist/translations/input/read.js";
-import { MetricScorer } from "../../dist/translations/input/scored-input.js";
+import { openScoredInput } from "../../dist/translations/input/scored-input.js";
 import { assertClose } from "../support/close.js";
 import { cohereServer } from "../support/cohere-server.js";
 import { fixture } from "../support/paths.js";
@@ -66,9 +65,8 @@ test("only a narrow miss is scored again at the finer precision", async () => {
   const exact = new Map(rows.map((row) => [row.translation, row["comet-kiwi"]]));
   const result = (values, signature) => ({
     values: Float64Array.from(values),
-    signature,
+    signature: { signature },
     truncated: 0,
-    timing: { loadSeconds: 0, scoreSeconds: 0, tokens: 1 },
   });
   const askedAgain = new Set();
   async function scoreExactly(pairs) {
@@ -85,11 +83,12 @@ test("only a narrow miss is scored again at the finer precision", async () => {
     finer: { agreementLoss: 0.3, score: scoreExactly },
   });
 
-  const { grids } = await readInput(tableFile(rows), [], {});
-  const scorer = new MetricScorer({});
-  await scorer.score({ id: "comet-kiwi", load: async () => ({ score }) }, grids);
+  const scored = await openScoredInput(tableFile(rows), [], {});
+  const { grids } = scored.input;
+  for (const { scores } of grids) scores.delete("comet-kiwi");
+  await scored.complete([{ id: "comet-kiwi", load: async () => ({ score }) }]);
   const pair = withMinimum(describePair("quality", new Map()), new Map(), () => true);
-  const results = [...(await gateLanguages(grids, [pair], scorer, {})).values()].map(([gate]) => gate.result);
+  const results = [...(await gateLanguages(grids, [pair], scored, {})).values()].map(([gate]) => gate.result);
   assert.deepEqual(
     results.map(({ verdict }) => verdict === "agrees"),
     [true, true, false],
@@ -98,5 +97,6 @@ test("only a narrow miss is scored again at the finer precision", async () => {
     results.map(({ rescored }) => rescored),
     [false, true, false],
   );
-  assert.deepEqual([...askedAgain, ...scorer.signatures("comet-kiwi")], ["fr", "rough", "exact"]);
+  assert.deepEqual([...askedAgain], ["fr"]);
+  assert.match(scored.header("score", [{ id: "comet-kiwi" }]).signature, /\|comet-kiwi:rough\+exact\|/);
 });

@@ -6,7 +6,7 @@ import { buildStages, heldBytes, tensorsNeeded, weightBytes } from "../runtime/s
 import { deviceFor, precisionsToTry } from "./precision.js";
 import { planWorkers, usableCores, workingBytes } from "./resources.js";
 
-export interface EnginePlan {
+interface EnginePlan {
   downloadBytes: number;
   /** On the device. */
   memoryBytes: number;
@@ -38,11 +38,27 @@ export async function planEngine(program: Program, options: RunOptions): Promise
   };
 }
 
+/** From here on, a user wants to hear of a run's time beforehand. */
+export const LONG_SECONDS = 300;
+/** Multiplications a second, on a processor far slower than any in use. */
+const SLOWEST_RATE = 5e9;
+
+/** Whether `tokens` would take long. It spares a short run the timing of the processor. */
+export async function takesLong(program: Program, tokens: number, options: RunOptions): Promise<boolean> {
+  const { graph } = (await likelyStages(program, options))[0]!;
+  if (graph.target.device !== "cpu" || (tokens * weightsMet(graph, program)) / SLOWEST_RATE < LONG_SECONDS)
+    return false;
+  return tokens / (await estimateRate(graph, program)) > LONG_SECONDS;
+}
+
+const weightsMet = (graph: Graph, { weightsPerToken }: Program) =>
+  weightsPerToken ?? weightBytes(graph) / (graph.quantised ? 1 : 4);
+
 /** The share of a run that goes to products, and how int8's rate compares with float32's on a processor without VNNI. */
 const PRODUCT_SHARE = 0.8;
 const INT8_GAIN = 2;
 
-async function estimateRate(graph: Graph, { weightsPerToken }: Program): Promise<number> {
+async function estimateRate(graph: Graph, program: Program): Promise<number> {
   const side = 512;
   const square = new Float32Array(side * side).fill(1);
   let seconds = Infinity;
@@ -52,6 +68,5 @@ async function estimateRate(graph: Graph, { weightsPerToken }: Program): Promise
     seconds = Math.min(seconds, (performance.now() - start) / 1000);
   }
   const gain = graph.target.precision === "int8" ? INT8_GAIN : 1;
-  const weights = weightsPerToken ?? weightBytes(graph) / (graph.quantised ? 1 : 4);
-  return (PRODUCT_SHARE * gain * usableCores() * side ** 3) / seconds / weights;
+  return (PRODUCT_SHARE * gain * usableCores() * side ** 3) / seconds / weightsMet(graph, program);
 }

@@ -11,7 +11,8 @@ import { openSession } from "../runtime/session.js";
 
 export interface Gpu {
   name: string;
-  freeBytes: number;
+  /** Null where the driver does not tell, as with MIG or unified memory. */
+  freeBytes: number | null;
 }
 
 /** The NVIDIA GPUs that this process may use, in CUDA's order. */
@@ -24,7 +25,9 @@ export async function listGpus(): Promise<Gpu[]> {
   const visible = process.env.CUDA_VISIBLE_DEVICES?.split(",").map((entry) =>
     all.find(([index, uuid]) => index === entry.trim() || (entry.startsWith("GPU-") && uuid!.startsWith(entry))),
   );
-  return (visible ?? all).flatMap((row) => (row ? [{ name: row[3]!, freeBytes: Number(row[2]) * 2 ** 20 }] : []));
+  return (visible ?? all)
+    .filter((row) => row !== undefined)
+    .map(([, , free, name]) => ({ name: name!, freeBytes: /^\d+$/.test(free!) ? Number(free) * 2 ** 20 : null }));
 }
 
 export async function chooseDevice(wanted: Device | "auto", control: Control): Promise<Device> {

@@ -5,14 +5,12 @@ import { LingrankError } from "../../errors.js";
 import type { Control, RunOptions } from "../../options.js";
 import type { Device, EngineSetup, Precision } from "../../record/engine.js";
 import { contentHash } from "../../store/content-hash.js";
-import { weightsFolder } from "../../store/folders.js";
 import { publishFile } from "../../store/publish.js";
-import { VERSION } from "../../version.js";
 import type { Target } from "../graph/graph.js";
 import type { Program } from "../programs/program.js";
 import { loadEngine, OverflowError } from "../runtime/engine.js";
 import { runReference } from "../runtime/reference.js";
-import { buildStages } from "../runtime/stages.js";
+import { weightsFolder } from "../runtime/weights.js";
 import { chooseDevice, listGpus } from "./gpu.js";
 import { planWorkers, usableCores } from "./resources.js";
 
@@ -51,10 +49,11 @@ export function deviceFor({ device = "auto", precision = "auto", ...control }: R
   return chooseDevice(device === "auto" && able.length === 1 ? able[0]! : device, control);
 }
 
-/** Settles the device and the precision. The check runs once for each model, program and kind of processor. */
+/** Settles the device and the precision. The check runs once for each model, program, `code` and kind of processor. */
 export async function prepareEngine(
   program: Program,
   check: PrecisionCheck,
+  code: string,
   options: RunOptions,
 ): Promise<EngineSetup> {
   const model = program.model.source;
@@ -63,11 +62,9 @@ export async function prepareEngine(
   if (ladder.length === 1) return { model, device, precision: ladder[0]! };
 
   const processor = device === "cuda" ? (await listGpus())[0]?.name : cpus()[0]?.model;
-  // A verdict holds for the arithmetic that was checked, and for no other.
-  const operators = buildStages(program, { device, precision: ladder[0]! })[0]!.graph.nodes.map(({ op }) => op);
   const path = join(
-    weightsFolder(model),
-    `precision-${contentHash([VERSION, program.name, device, processor ?? "", operators])}.txt`,
+    weightsFolder(program.model),
+    `precision-${contentHash([code, program.name, device, processor ?? ""])}.txt`,
   );
   const remembered = await readFile(path, "utf8").catch(() => undefined);
   let precision = ladder.find((rung) => rung === remembered);

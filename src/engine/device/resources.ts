@@ -41,6 +41,9 @@ export function workingBytes({ model }: Program): number {
   return GIB / 4 + model.width * 2 ** 18;
 }
 
+/** The most that one stage may hold. The rest of a worker's memory is for the states that pass between stages. */
+export const stageBytes = (program: Program, memoryBytes: number) => 0.8 * (memoryBytes - workingBytes(program));
+
 /** Past this size, the cores' copies of the weights cost more in memory and loading than they gain. */
 const MAX_COPIED_BYTES = 1.5 * GIB;
 const MAX_CPU_SESSIONS = 16;
@@ -54,19 +57,25 @@ export async function planWorkers(program: Program, target: Target): Promise<Wor
   const copies = (memory: number, most: number) =>
     Math.max(1, Math.floor(Math.min(most, (0.7 * memory) / (heldBytes(graph) + workingBytes(program)))));
 
+  const slot = (threads: number, gpu: number, memoryBytes: number): WorkerSlot => ({
+    threads,
+    gpu,
+    memoryBytes,
+    staged: heldBytes(graph) > stageBytes(program, memoryBytes),
+  });
   if (target.device === "cuda") {
     configureCuda();
     const gpus = await listGpus();
     return gpus.flatMap(({ freeBytes }, gpu) => {
+      // Such a GPU may well share the host's memory. Batches shrink if it has less.
+      if (freeBytes === null) return slot(1, gpu, usableMemory() / gpus.length);
       const sessions = copies(freeBytes, Math.min(MAX_SESSIONS_PER_GPU, cores / gpus.length));
-      return Array.from({ length: sessions }, () => ({ threads: 1, gpu, memoryBytes: freeBytes / sessions }));
+      return Array.from({ length: sessions }, () => slot(1, gpu, freeBytes / sessions));
     });
   }
   const memory = usableMemory();
   const sessions = weightBytes(graph) > MAX_COPIED_BYTES ? 1 : copies(memory, Math.min(cores, MAX_CPU_SESSIONS));
-  return Array.from({ length: sessions }, (_, index) => ({
-    threads: Math.floor((cores + index) / sessions),
-    gpu: 0,
-    memoryBytes: memory / sessions,
-  }));
+  return Array.from({ length: sessions }, (_, index) =>
+    slot(Math.floor((cores + index) / sessions), 0, memory / sessions),
+  );
 }

@@ -53,6 +53,8 @@ export function openCheckpoint(
       };
       return { read, holding };
     }
+    // Part of a download is not a model without weights.
+    repository.has(posix.join(folder, formats[0]!.file));
     const wanted = formats.map(({ file }) => posix.join(folder, file)).join(" or ");
     throw new LingrankError("unsupported-model", `${model} has no ${wanted}, whole or in shards.`);
   });

@@ -12,7 +12,7 @@ export async function readConfig<T>(
   control?: Control,
 ): Promise<T> {
   const where = `${path} of ${repository.source.name}`;
-  if (!repository.files.has(path)) throw new LingrankError("unsupported-model", `There is no ${where}.`);
+  if (!repository.has(path)) throw new LingrankError("unsupported-model", `There is no ${where}.`);
   const text = await readFile(await repository.fetch(path, control), "utf8");
   let json: unknown;
   try {

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { LingrankError } from "../../errors.js";
-import { findFolder } from "../../hub/names.js";
-import { openRepository, type Repository, reopenRepository } from "../../hub/repository.js";
+import { openPinned, type PinnedModel, type Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
 import type { ModelSource } from "../../record/engine.js";
 import { ARCHITECTURES } from "../architectures/index.js";
@@ -20,6 +19,8 @@ export interface Model extends Network {
   /** Where its tokenizer is. */
   repository: Repository;
   checkpoint: Checkpoint;
+  /** The URLs of the code that is particular to this model, for `codeHash`. */
+  modules: string[];
 }
 
 const unquantised = z.null({ error: "Quantised checkpoints are not supported; name the original model" }).optional();
@@ -36,13 +37,11 @@ type Config = z.infer<typeof headSchema>;
 
 /** Reads only the configuration, so a model that cannot be run is refused before its weights are downloaded. */
 export async function openModel(model: string | ModelSource, control: Control = {}): Promise<Model> {
-  const [revision, baseRevision] = typeof model === "string" ? [] : model.revision.split("+");
-  const repository = await (typeof model === "string"
-    ? openRepository(model, control)
-    : reopenRepository({ name: model.name, revision: revision! }, control));
+  const pinned = await openPinned(model, control);
+  const { repository } = pinned;
   if (!repository.files.has(ADAPTER_CONFIG)) return describeModel(repository, await readHead(repository, control));
   const config = await readConfig(repository, ADAPTER_CONFIG, adapterSchema, control);
-  return adaptModel({ repository, config }, baseRevision, control);
+  return adaptModel({ repository, config }, pinned, control);
 }
 
 function readHead(repository: Repository, control: Control): Promise<Config> {
@@ -54,26 +53,26 @@ function readHead(repository: Repository, control: Control): Promise<Config> {
 
 function describeModel(repository: Repository, config: Config): Model {
   const { source } = repository;
-  const architecture = ARCHITECTURES.get(config.model_type);
-  if (!architecture) {
+  const family = ARCHITECTURES.get(config.model_type);
+  if (!family) {
     const known = [...ARCHITECTURES.keys()].join(", ");
     throw new LingrankError(
       "unsupported-model",
       `${source.name} has the architecture "${config.model_type}", which lingrank cannot run. It runs: ${known}.`,
     );
   }
-  const network = architecture((schema) => parseConfig(config, schema, `config.json of ${source.name}`));
+  const network = family.architecture((schema) => parseConfig(config, schema, `config.json of ${source.name}`));
   const checkpoint = openCheckpoint(repository, network.aliases);
-  return { ...network, source, family: config.model_type, repository, checkpoint };
+  return { ...network, source, family: config.model_type, repository, checkpoint, modules: [family.module] };
 }
 
-async function adaptModel(adapter: Adapter, baseRevision: string | undefined, control: Control): Promise<Model> {
+async function adaptModel(adapter: Adapter, pinned: PinnedModel, control: Control): Promise<Model> {
   const own = adapter.repository;
   if (own.files.has("modules.json")) {
     const message = `${own.source.name} is an adapter for sentence-transformers. Merge it into its base model first.`;
     throw new LingrankError("unsupported-model", message);
   }
-  const repository = await openBase(adapter, baseRevision, control);
+  const { lender: repository, source } = await openBase(adapter, pinned);
   const config = await readHead(repository, control);
   // An adapter may have added tokens, which no configuration records.
   const base = describeModel(repository, {
@@ -83,18 +82,15 @@ async function adaptModel(adapter: Adapter, baseRevision: string | undefined, co
   });
   return {
     ...base,
-    source: { name: own.source.name, revision: `${own.source.revision}+${base.source.revision}` },
-    repository: tokenizerFile(own) ? own : repository,
+    source,
+    repository: own.has("tokenizer.json") || tokenizerFile(own) ? own : repository,
     checkpoint: adaptCheckpoint(base.checkpoint, adapter, base),
   };
 }
 
-async function openBase({ repository, config }: Adapter, revision: string | undefined, control: Control) {
-  const name = config.base_model_name_or_path;
+async function openBase({ repository, config }: Adapter, { borrow }: PinnedModel) {
   try {
-    const folder = await findFolder(name);
-    if (revision) return await reopenRepository({ name: folder ?? name, revision }, control);
-    return await openRepository(folder ?? (config.revision ? `${name}@${config.revision}` : name), control);
+    return await borrow(config.base_model_name_or_path, config.revision);
   } catch (cause) {
     if (!(cause instanceof LingrankError)) throw cause;
     const field = `base_model_name_or_path in ${ADAPTER_CONFIG} of ${repository.source.name}`;

@@ -37,7 +37,7 @@ export async function convertTokenizer(
 ): Promise<string> {
   const path = await repository.fetch(file, control);
   const settings = async <T>(schema: z.ZodType<T>) =>
-    repository.files.has(SETTINGS) ? readConfig(repository, SETTINGS, schema, control) : schema.parse({});
+    repository.has(SETTINGS) ? readConfig(repository, SETTINGS, schema, control) : schema.parse({});
   switch (file) {
     case "qwen.tiktoken":
       return readQwenVocabulary(path);
@@ -61,7 +61,7 @@ export async function convertTokenizer(
 
 /** Tokens that fine-tuning added to an older tokenizer. `add` appends one and gives its id. */
 export async function addTokens(repository: Repository, add: (token: string) => number | null, control: Control) {
-  if (!repository.files.has(ADDED_TOKENS)) return;
+  if (!repository.has(ADDED_TOKENS)) return;
   const added = Object.entries(await readConfig(repository, ADDED_TOKENS, idsSchema, control));
   for (const [token, id] of added.sort((a, b) => a[1] - b[1])) {
     if (add(token) === id) continue;

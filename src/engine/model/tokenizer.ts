@@ -10,7 +10,7 @@ export interface Tokenizer {
   encode(
     texts: readonly string[],
     options: { maxTokens: number; specials?: boolean },
-  ): Promise<{ ids: number[][]; cut: boolean[]; truncated: number }>;
+  ): Promise<{ ids: number[][]; cut: boolean[] }>;
 }
 
 /** In order of preference. */
@@ -22,7 +22,7 @@ export function tokenizerFile(repository: Repository) {
 
 async function openNative(repository: Repository, control: Control) {
   const { name } = repository.source;
-  const file = tokenizerFile(repository);
+  const file = repository.has("tokenizer.json") ? "tokenizer.json" : tokenizerFile(repository);
   if (!file) throw new LingrankError("unsupported-model", `${name} has none of ${TOKENIZER_FILES.join(", ")}.`);
   const [{ Tokenizer }, path] = await Promise.all([import("tokenizers"), repository.fetch(file, control)]);
   if (file === "tokenizer.json") {
@@ -58,7 +58,7 @@ export async function loadTokenizer(repository: Repository, control: Control = {
         const closing = whole.slice(encoding.getSpecialTokensMask().lastIndexOf(0) + 1);
         return [...whole.slice(0, maxTokens - closing.length), ...closing];
       });
-      return { ids, cut, truncated: cut.filter(Boolean).length };
+      return { ids, cut };
     },
   };
 }

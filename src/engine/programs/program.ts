@@ -11,7 +11,7 @@ export type Step = (graph: Graph, state: State) => State;
  * A model too large for memory runs a range of steps at a time.
  */
 export interface Program {
-  model: Pick<Model, "source" | "checkpoint" | "width" | "overflowsFloat16">;
+  model: Pick<Model, "source" | "checkpoint" | "modules" | "width" | "overflowsFloat16">;
   /** Tells this program from others on the same model. */
   name: string;
   steps: Step[];

@@ -62,7 +62,7 @@ export async function sentenceEncoder(model: Model, control: Control): Promise<S
   }
   const read = <T>(path: string, schema: z.ZodType<T>) => readConfig(repository, path, schema, control);
   const readIfThere = <T>(path: string, schema: z.ZodType<T>) =>
-    repository.files.has(path) ? read(path, schema) : undefined;
+    repository.has(path) ? read(path, schema) : undefined;
 
   const modules = (await readIfThere("modules.json", modulesSchema)) ?? [];
   const poolingPath = modules.find(({ type }) => type === "Pooling")?.path;

@@ -4,7 +4,6 @@ import type { Control } from "../../options.js";
 import { median } from "../../stats/descriptive.js";
 import { decodeData, encodeData } from "../../store/codec.js";
 import { contentHash } from "../../store/content-hash.js";
-import { weightsFolder } from "../../store/folders.js";
 import { withLock } from "../../store/lock.js";
 import { publishFile } from "../../store/publish.js";
 import type { Graph, Value } from "../graph/graph.js";
@@ -13,6 +12,7 @@ import { derive, type Matrix, scaleColumns, type Tensors, vector } from "../grap
 import type { Checkpoint } from "../model/checkpoint.js";
 import type { Program } from "../programs/program.js";
 import { mapTokens } from "../runtime/batch.js";
+import { weightsFolder } from "../runtime/weights.js";
 import { EXACT_SHARE, type Measurements, measureProjections, type TokenTest } from "./activations.js";
 import { Rotation } from "./rotation.js";
 
@@ -20,6 +20,8 @@ import { Rotation } from "./rotation.js";
 const ROTATION_BLOCK = 64;
 
 export interface SmoothingSample {
+  /** The `import.meta.url` of the code that makes the program and the sequences. */
+  module: string;
   /** What the sequences are made from. Converted weights are filed under it. */
   texts: unknown;
   sequences(): Promise<number[][]>;
@@ -53,7 +55,8 @@ export function withSmoothing(program: Program, sample: SmoothingSample): Progra
     });
   };
 
-  const { checkpoint } = program.model;
+  const model = { ...program.model, modules: [...program.model.modules, sample.module] };
+  const { checkpoint } = model;
   const isMeasured = (name: string) => name.startsWith(`["${label}"`);
   const stored = (names: string[]) => names.filter((name) => !isMeasured(name));
   const withMeasurements: Checkpoint = {
@@ -61,7 +64,7 @@ export function withSmoothing(program: Program, sample: SmoothingSample): Progra
     async open(names, control) {
       const tensors = await checkpoint.open(stored(names), control);
       if (!names.some(isMeasured)) return tensors;
-      const measurements = await measureOnce(program, sample, label, control);
+      const measurements = await measureOnce({ ...program, model }, sample, label, control);
       const read: Tensors["read"] = (name, shape, rows) => {
         if (!isMeasured(name)) return tensors.read(name, shape, rows);
         const [, recipe, what] = JSON.parse(name) as [string, string, keyof Measurements];
@@ -70,7 +73,7 @@ export function withSmoothing(program: Program, sample: SmoothingSample): Progra
       return { ...tensors, read };
     },
   };
-  return { ...program, model: { ...program.model, checkpoint: withMeasurements }, quantisedLinear };
+  return { ...program, model: { ...model, checkpoint: withMeasurements }, quantisedLinear };
 }
 
 function indicesOf(graph: Graph, isExact: TokenTest): Value {
@@ -82,7 +85,7 @@ function indicesOf(graph: Graph, isExact: TokenTest): Value {
 }
 
 function measureOnce(program: Program, sample: SmoothingSample, label: string, control: Control) {
-  const path = join(weightsFolder(program.model.source), label);
+  const path = join(weightsFolder(program.model), label);
   async function readOrMeasure(): Promise<Record<string, Measurements>> {
     const kept = await readFile(path)
       .then(decodeData)

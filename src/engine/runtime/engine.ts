@@ -2,15 +2,14 @@ import { LingrankError } from "../../errors.js";
 import type { Control } from "../../options.js";
 import type { WorkerSlot } from "../../record/engine.js";
 import { sum } from "../../stats/descriptive.js";
-import { weightsFolder } from "../../store/folders.js";
-import { workingBytes } from "../device/resources.js";
+import { stageBytes } from "../device/resources.js";
 import type { Target, TensorData } from "../graph/graph.js";
 import type { Tensors } from "../graph/matrix.js";
 import type { Program } from "../programs/program.js";
 import { type Batch, planAfterPrefix, planBatches, sharedTokens } from "./batch.js";
 import { type FloatArray, leavesAttentionToCpu, openSession, type Session, type Wiring } from "./session.js";
 import { buildStages, type Stage, tensorsNeeded, weightBytes } from "./stages.js";
-import { convertWeights, placeParts } from "./weights.js";
+import { convertWeights, placeParts, weightsFolder } from "./weights.js";
 
 export interface Engine {
   /** The program's output for each token sequence. None may be empty. */
@@ -42,10 +41,10 @@ export async function loadEngine(
   slot: WorkerSlot,
   control: Control = {},
 ): Promise<Engine> {
-  const { source, checkpoint, width } = program.model;
-  const stages = buildStages(program, target, 0.8 * (slot.memoryBytes - workingBytes(program)));
+  const { checkpoint, width } = program.model;
+  const stages = buildStages(program, target, stageBytes(program, slot.memoryBytes));
   const tensors = await checkpoint.open(tensorsNeeded(stages), control);
-  const folder = weightsFolder(source);
+  const folder = weightsFolder(program.model);
   await convertWeights(
     folder,
     stages.flatMap(({ graph }) => graph.conversions),

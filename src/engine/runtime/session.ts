@@ -28,9 +28,11 @@ export function leavesAttentionToCpu({ target, float, nodes }: Graph): boolean {
 
 /**
  * The CUDA libraries take these from the environment only, so the main thread sets them before any session opens.
- * TF32 would round float32 to ten bits, and cuDNN's attention compiles anew for each shape of batch.
+ * TF32 would round float32 to ten bits, and cuDNN's attention compiles anew for each shape of batch. CUDA would
+ * number mixed cards by speed, where nvidia-smi goes by the bus.
  */
 export function configureCuda(): void {
+  process.env.CUDA_DEVICE_ORDER ??= "PCI_BUS_ID";
   process.env.NVIDIA_TF32_OVERRIDE ??= "0";
   process.env.ORT_ENABLE_CUDNN_FLASH_ATTENTION ??= "0";
 }

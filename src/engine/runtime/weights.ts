@@ -2,22 +2,33 @@ import { open, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { threadId } from "node:worker_threads";
 import type { Control } from "../../options.js";
+import { codeHash } from "../../store/code-hash.js";
 import { contentHash } from "../../store/content-hash.js";
 import { requireSpace } from "../../store/disk.js";
+import { revisionFolder } from "../../store/folders.js";
 import { publishFile } from "../../store/publish.js";
 import { type Conversion, tensorBytes } from "../graph/graph.js";
 import type { Tensors } from "../graph/matrix.js";
 import type { ExternalWeight } from "../graph/onnx.js";
+import type { Program } from "../programs/program.js";
 
-/** Raise this when a recipe's values change while its name does not. */
-const WEIGHTS_FORMAT = 1;
 /** A finished file gets this time. Any later write changes it, which shows damage without reading the file. */
 const SEAL = new Date("2020-01-01T00:00:00Z");
 const ALIGNMENT = 64;
 
+/** The code that reads, converts and runs a model's weights, for `codeHash`. */
+export function engineModules({ modules }: Program["model"]): string[] {
+  return [...["./engine.js", "../model/model.js"].map((path) => new URL(path, import.meta.url).href), ...modules];
+}
+
+/** Where a model's converted weights and self-check results are kept. Other code would convert them otherwise. */
+export function weightsFolder(model: Program["model"]): string {
+  return join(revisionFolder(model.source), codeHash(engineModules(model)).slice(0, 8));
+}
+
 /** Where the parts of a conversion lie, relative to the model's folder of converted weights. */
 export function placeParts({ recipe, parts }: Conversion): ExternalWeight[] {
-  const file = `${contentHash([WEIGHTS_FORMAT, recipe])}.bin`;
+  const file = `${contentHash(recipe)}.bin`;
   let end = 0;
   return parts.map((part) => {
     const offset = Math.ceil(end / ALIGNMENT) * ALIGNMENT;

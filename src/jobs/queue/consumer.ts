@@ -4,8 +4,8 @@ import { LingrankError } from "../../errors.js";
 import type { Control, ProgressEvent } from "../../options.js";
 import { counted } from "../../present/format.js";
 import { type EngineSetup, engineSetupSchema, PRECISIONS } from "../../record/engine.js";
+import { buildId } from "../../store/code-hash.js";
 import { encodeData } from "../../store/codec.js";
-import { VERSION } from "../../version.js";
 import { abortable, type Backend, findHandler, type HandlerTable, toFailure, validate } from "../handler.js";
 import { openThreadPool, Thread, type ThreadCall } from "../threads/pool.js";
 import type { RedisConnection } from "./connection.js";
@@ -26,6 +26,7 @@ const LOCKS = {
 export class QueueConsumer {
   readonly queue: string;
   concurrency = 0;
+  staged = false;
   loading: Status["loading"] = null;
   /** Why this machine cannot serve the queue. */
   fault: string | null = null;
@@ -67,6 +68,7 @@ export class QueueConsumer {
     const loaded = await loadAssignment(run, entry, { signal: this.#stop.signal, onProgress });
     if (this.#stop.signal.aborted) return loaded.backend.close();
     [this.#loaded, this.concurrency, this.loading] = [loaded, loaded.backend.concurrency(), null];
+    this.staged = loaded.backend.isStaged();
     const options = { ...this.connection.bullOptions, ...LOCKS, drainDelay: 1, concurrency: this.concurrency };
     const take = (job: Job, token?: string) => {
       const unit = this.#process(loaded, job, token);
@@ -115,14 +117,19 @@ const namedSchema = z.object({ model: z.object({ name: z.string() }) });
 
 /** Loads what a run asks for, or fails with the reason why this machine cannot match it. */
 export async function loadAssignment(run: Announcement, entry: URL, control: Control): Promise<LoadedAssignment> {
-  if (run.version !== VERSION) {
-    throw new LingrankError("queue", `It has lingrank ${VERSION}, and the run needs ${run.version}.`);
+  if (run.version !== buildId()) {
+    throw new LingrankError("queue", `It has lingrank ${buildId()}, and the run needs ${run.version}.`);
   }
   const assignment = validate(assignmentSchema, run.assignment, "assignment");
   const { HANDLERS }: { HANDLERS: HandlerTable } = await import(entry.href);
   const handler = await findHandler(HANDLERS, assignment.kind);
   if (assignment.action === "prepare") {
-    const backend = { concurrency: () => 1, run: () => callOnce(assignment, entry, control), close: async () => {} };
+    const backend = {
+      concurrency: () => 1,
+      isStaged: () => false,
+      run: () => callOnce(assignment, entry, control),
+      close: async () => {},
+    };
     return {
       description: `the self-check of ${describe(assignment.task, handler.kind)}`,
       backend,
@@ -131,12 +138,10 @@ export async function loadAssignment(run: Announcement, entry: URL, control: Con
   }
 
   const setup = validate(handler.setup, assignment.setup, "setup");
-  if (handler.prepare) {
-    const { engine, ...task } = validate(z.looseObject({ engine: engineSetupSchema }), setup, "setup");
-    const precision = assignment.selfChecked ? "auto" : engine.precision;
-    const call = { action: "prepare", kind: handler.kind, task, device: engine.device, precision } as const;
-    requireMatch(engine, (await callOnce(call, entry, control)) as EngineSetup);
-  }
+  const { engine, ...task } = validate(z.looseObject({ engine: engineSetupSchema }), setup, "setup");
+  const precision = assignment.selfChecked ? "auto" : engine.precision;
+  const call = { action: "prepare", kind: handler.kind, task, device: engine.device, precision } as const;
+  requireMatch(engine, (await callOnce(call, entry, control)) as EngineSetup);
   const backend = await openThreadPool(handler, setup, control, entry);
   await backend.ready(backend.concurrency()).catch(async (error) => {
     await backend.close();

@@ -2,8 +2,8 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LingrankError } from "../../errors.js";
 import type { Control, RunOptions } from "../../options.js";
+import { buildId } from "../../store/code-hash.js";
 import { contentHash } from "../../store/content-hash.js";
-import { VERSION } from "../../version.js";
 import { abortable, type Backend } from "../handler.js";
 import type { QueueAddress } from "./address.js";
 import { RedisConnection } from "./connection.js";
@@ -47,7 +47,7 @@ class Coordinator implements Backend {
     private readonly assignment: Assignment,
     private readonly options: RunOptions,
   ) {
-    this.#queue = contentHash([VERSION, assignment]);
+    this.#queue = contentHash([buildId(), assignment]);
     this.#runs = new Presence(connection.redis, KEYS.runs, announcementSchema);
     this.#monitor = new WorkerMonitor(
       { id: this.#id, queue: this.#queue, address: connection.address.label },
@@ -62,6 +62,10 @@ class Coordinator implements Backend {
 
   concurrency(): number {
     return this.#monitor.concurrency;
+  }
+
+  isStaged(): boolean {
+    return this.#monitor.staged;
   }
 
   /** Waits for the first worker. The others join as they can. */
@@ -98,7 +102,7 @@ class Coordinator implements Backend {
       const busy = tick === 0 || this.#dispatcher.pending + this.#awaitingWorkers > 0;
       const [statuses] = await Promise.all([
         workers.list(),
-        this.#runs.renew(this.#id, { version: VERSION, queue: this.#queue, assignment: this.assignment, busy }),
+        this.#runs.renew(this.#id, { version: buildId(), queue: this.#queue, assignment: this.assignment, busy }),
         redis.set(KEYS.keep(this.#queue), "", "EX", KEEP_SECONDS),
         redis.sadd(KEYS.queues, this.#queue),
       ]);
@@ -125,6 +129,7 @@ const QUIET_TICKS = 2000 / TICK_MS;
 /** One run's view of the workers. It tells the user why the run waits, and ends a run that none of them will serve. */
 export class WorkerMonitor {
   concurrency = 0;
+  staged = false;
   readonly #refusers = new Set<string>();
   #waiting = { reason: "", ticks: 0 };
 
@@ -136,7 +141,8 @@ export class WorkerMonitor {
   /** While a run is `scoring`, its own progress is shown rather than that of a worker still loading. */
   update(workers: Status[], { busy, scoring }: { busy: boolean; scoring: boolean }): void {
     const joined = workers.filter((worker) => worker.queue === this.run.queue);
-    this.concurrency = joined.reduce((sum, worker) => sum + worker.concurrency, 0);
+    this.concurrency = joined.reduce((sum, worker) => sum + worker.seats, 0);
+    this.staged = joined.some((worker) => worker.staged);
     if (!busy) return;
     this.#reportRefusals(workers);
     this.#reportWait(joined.length > 0 ? "" : this.#whyNobodyJoined(workers));

@@ -33,6 +33,7 @@ export type Assignment = z.infer<typeof assignmentSchema>;
 
 // Every version must be able to read these two, so that a mismatch can be explained. Only add optional fields.
 export const announcementSchema = z.object({
+  /** From `buildId`. */
   version: z.string(),
   queue: z.string().regex(/^[0-9a-f]{32}$/),
   assignment: z.unknown(),
@@ -44,8 +45,9 @@ export type Announcement = z.infer<typeof announcementSchema>;
 export const statusSchema = z.object({
   name: z.string(),
   queue: z.string().nullable(),
-  /** 0 until the model is loaded. */
-  concurrency: z.int().nonnegative(),
+  /** How many units it runs at once: 0 until the model is loaded. */
+  seats: z.int().nonnegative(),
+  staged: z.boolean().optional(),
   loading: z
     .object({
       phase: z.enum(["download", "convert", "check", "score"]),

@@ -115,9 +115,9 @@ class QueueWorker {
   }
 
   #status(): Status {
-    const { queue = null, concurrency = 0, loading = null } = this.#consumer ?? {};
+    const { queue = null, concurrency = 0, staged = false, loading = null } = this.#consumer ?? {};
     const refusals = Object.fromEntries([...this.#refusals].map(([id, { reason }]) => [id, reason]));
-    return { name: this.#name, queue, concurrency, loading, refusals };
+    return { name: this.#name, queue, seats: concurrency, staged, loading, refusals };
   }
 
   /** Removes the queues of runs that ended or were killed, and the users' texts in them. */

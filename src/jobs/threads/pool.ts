@@ -1,5 +1,4 @@
 import { setMaxListeners } from "node:events";
-import { availableParallelism, freemem } from "node:os";
 import { Worker } from "node:worker_threads";
 import { LingrankError } from "../../errors.js";
 import type { Control, ProgressEvent, RunOptions } from "../../options.js";
@@ -14,9 +13,7 @@ export async function openThreadPool(
   control: Control,
   entry: URL,
 ): Promise<ThreadPool> {
-  const slots = (await handler.planWorkers?.(setup)) ?? [
-    { threads: availableParallelism(), gpu: 0, memoryBytes: freemem() },
-  ];
+  const slots = await handler.planWorkers(setup);
   return new ThreadPool({ kind: handler.kind, setup, slots, entry }, control);
 }
 
@@ -46,6 +43,10 @@ export class ThreadPool implements Backend {
 
   concurrency(): number {
     return this.plan.slots.length;
+  }
+
+  isStaged(): boolean {
+    return this.plan.slots.some(({ staged }) => staged);
   }
 
   async ready(units: number): Promise<void> {

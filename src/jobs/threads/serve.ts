@@ -1,6 +1,5 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { z } from "zod";
-import { LingrankError } from "../../errors.js";
+import type { z } from "zod";
 import type { Control } from "../../options.js";
 import { findHandler, type Handler, type HandlerTable, toFailure, validate } from "../handler.js";
 import { THREAD_MARK, type ThreadCall, type ThreadReply } from "./pool.js";
@@ -42,9 +41,6 @@ export function serveThread(handlers: HandlerTable): void {
 }
 
 function prepare(handler: Handler, { task, device, precision }: ThreadCall & { action: "prepare" }, control: Control) {
-  if (!handler.prepare || !(handler.setup instanceof z.ZodObject)) {
-    throw new LingrankError("queue", `Work of the kind ${handler.kind} runs no engine.`);
-  }
-  const checked = validate(handler.setup.omit({ engine: true }), task, "setup");
+  const checked = validate((handler.setup as z.ZodObject).omit({ engine: true }), task, "setup");
   return handler.prepare(checked, { ...control, device, precision });
 }

@@ -19,6 +19,10 @@ export interface ScoredGroup {
   vectors: Int16Array;
 }
 
+/** Marks the pairs whose two sides are the same. */
+export const identicalSides = (baseline: readonly string[], translation: readonly string[]): boolean[] =>
+  translation.map((text, row) => text.trim() === baseline[row]!.trim());
+
 export async function scoreGroup(
   own: Embedded,
   baseline: Baseline | null,

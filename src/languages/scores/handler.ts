@@ -3,22 +3,17 @@ import { openModel } from "../../engine/model/model.js";
 import { loadTokenizer } from "../../engine/model/tokenizer.js";
 import { hiddenStatesProgram } from "../../engine/programs/hidden-states.js";
 import { LingrankError } from "../../errors.js";
-import { defineEngineHandler } from "../../jobs/engine-handler.js";
+import type { UnitResult } from "../../jobs/handler.js";
+import { defineEngineHandler } from "../../jobs/local-model.js";
 import type { Control } from "../../options.js";
-import { engineSetupSchema, type ModelSource, modelSourceSchema } from "../../record/engine.js";
+import { type ModelSource, modelSourceSchema } from "../../record/engine.js";
+import { sum } from "../../stats/descriptive.js";
 import type { LanguageOptions } from "../options.js";
 import { type ScoredGroup, scoreGroup } from "./group.js";
 import { scorePrecisionCheck } from "./precision-check.js";
-import { type Embedded, prepareBaseline } from "./states.js";
+import { type EmbeddedText, joinEmbedded, prepareBaseline } from "./states.js";
 
 const floats = z.custom<Float32Array>((value) => value instanceof Float32Array);
-
-export const languageSetupSchema = z.object({
-  model: modelSourceSchema,
-  layers: z.array(z.int()),
-  engine: engineSetupSchema,
-});
-export type LanguageSetup = z.infer<typeof languageSetupSchema>;
 
 /** One layer of a group's baseline texts. The matrices have one row per text. */
 const baselineLayerSchema = z.object({
@@ -96,31 +91,37 @@ function defaultLayers(blocks: number): number[] {
   return PAPER_LAYERS.map((layer) => Math.max(1, Math.round((blocks * layer) / PAPER_BLOCKS)));
 }
 
+/** `embedded` answers the task `embed`, and `scored` the task `score`. */
+export interface LanguageWorkResult extends UnitResult {
+  embedded?: EmbeddedText[];
+  scored?: ScoredGroup;
+}
+
 export const languagesHandler = defineEngineHandler({
   kind: "languages",
-  setup: languageSetupSchema,
+  module: import.meta.url,
+  task: z.object({ model: modelSourceSchema, layers: z.array(z.int()) }),
   work: languageWorkSchema,
   open: ({ model, layers }, control) => openProbedModel(model, layers, control),
   check: scorePrecisionCheck,
-
-  async run({ shape, encode, engine }, work): Promise<Embedded | ScoredGroup> {
-    async function embed(texts: string[]): Promise<Embedded> {
-      const { ids, truncated } = await encode(texts.filter(Boolean));
-      const idsOf = new Map(texts.filter(Boolean).map((text, index) => [text, ids[index]!]));
-      const states = await engine.run([...idsOf.values()]);
-      const statesOf = new Map([...idsOf.keys()].map((text, index) => [text, states[index]!]));
-      return {
-        tokens: texts.map((text) => idsOf.get(text)?.length ?? 0),
-        states: texts.map((text) => statesOf.get(text) ?? null),
-        truncated,
-      };
+  async run({ shape, encode, engine }, work): Promise<LanguageWorkResult> {
+    let tokens = 0;
+    async function embed(texts: string[]): Promise<EmbeddedText[]> {
+      const distinct = [...new Set(texts)].filter(Boolean);
+      const { ids, cut } = await encode(distinct);
+      const states = await engine.run(ids);
+      const byText = new Map(
+        distinct.map((text, at) => [text, { tokens: ids[at]!.length, cut: cut[at]!, state: states[at]! }]),
+      );
+      const embedded = texts.map((text) => byText.get(text) ?? { tokens: 0, cut: false, state: null });
+      tokens += sum(embedded.map((text) => text.tokens));
+      return embedded;
     }
-
-    const own = await embed(work.texts);
-    if (work.task === "embed") return own;
+    const embedded = await embed(work.texts);
+    if (work.task === "embed") return { embedded, tokens };
     const baseline = Array.isArray(work.baseline)
-      ? await prepareBaseline(await embed(work.baseline), shape)
+      ? await prepareBaseline(joinEmbedded(await embed(work.baseline)), shape)
       : work.baseline;
-    return scoreGroup(own, baseline, work.identical, shape);
+    return { scored: await scoreGroup(joinEmbedded(embedded), baseline, work.identical, shape), tokens };
   },
 });

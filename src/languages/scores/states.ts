@@ -67,3 +67,16 @@ export function inSharedMemory(baseline: Baseline): Baseline {
   }));
   return { ...baseline, layers };
 }
+
+/** One text's part of `Embedded`. */
+export interface EmbeddedText {
+  tokens: number;
+  cut: boolean;
+  state: Float32Array | null;
+}
+
+export const joinEmbedded = (texts: readonly EmbeddedText[]): Embedded => ({
+  tokens: texts.map(({ tokens }) => tokens),
+  truncated: texts.filter(({ cut }) => cut).length,
+  states: texts.map(({ state }) => state),
+});

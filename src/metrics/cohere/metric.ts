@@ -1,84 +1,64 @@
-import type { RunOptions } from "../../options.js";
-import { counted } from "../../present/format.js";
+import { type ScoringModel, withModelRun } from "../../jobs/model-run.js";
+import { Usage } from "../../jobs/usage.js";
+import type { Control } from "../../options.js";
 import { contentHash } from "../../store/content-hash.js";
-import { ScoreCache } from "../../store/score-cache.js";
 import { PairCosines } from "../embedding/pair-cosines.js";
-import type { Metric, TextPair } from "../metric.js";
-import { CohereApi, INPUT_TYPE, TEXTS_PER_CALL, TEXTS_PER_MINUTE } from "./api.js";
-
-const TEXTS_PER_READ = 1024;
+import type { Metric } from "../metric.js";
+import { type CohereVectors, cohereBackend, INPUT_TYPE, TEXTS_PER_CALL, TEXTS_PER_MINUTE } from "./api.js";
 
 /** The cosine of Cohere's vectors for source and translation. NaN where either is empty: that is never sent. */
-export function cohereMetric(id: string, model: string): Metric {
+export function cohereMetric(name: string): Metric {
   return {
-    id,
-    model,
-    higherIsBetter: true,
-    plan: (pairs, options) =>
-      withJob(model, pairs, options, async (job) => {
-        const apiTexts = (await readCached(job)).length;
-        return { downloadBytes: 0, memoryBytes: null, seconds: (60 * apiTexts) / TEXTS_PER_MINUTE, apiTexts };
-      }),
-    score: (pairs, options) =>
-      withJob(model, pairs, options, async (job) => {
-        const started = performance.now();
-        const tokens = await buy(job, await readCached(job));
-        const timing = { loadSeconds: 0, scoreSeconds: (performance.now() - started) / 1000, tokens };
-        return { values: job.cosines.values, signature: `${model},${INPUT_TYPE}`, truncated: null, timing };
-      }),
+    async plan(pairs, options) {
+      const [model, work] = [cohereModel(name, options), vectorsOf(new PairCosines(pairs))];
+      const job = { usage: new Usage(), inputs: () => work.items };
+      return withModelRun(model, job, options, async (run) => model.estimate([...(await run.readCached(work)).keys()]));
+    },
+
+    score(pairs, options, usage) {
+      const cosines = new PairCosines(pairs);
+      const work = vectorsOf(cosines);
+      return withModelRun(cohereModel(name, options), { usage, inputs: () => work.items }, options, async (run) => {
+        await run.cached({
+          ...work,
+          inputs: (texts) => texts,
+          bytes: () => 1,
+          unitSize: TEXTS_PER_CALL,
+          compute: (texts) => run.compute(texts),
+        });
+        return { values: cosines.values, signature: run.model.signature, truncated: null };
+      });
+    },
   };
 }
 
-interface Job {
-  model: string;
-  cosines: PairCosines;
-  cache: ScoreCache;
-  options: RunOptions;
+function vectorsOf(cosines: PairCosines) {
+  const places = cosines.texts.flatMap((text, place) => (text.trim() === "" ? [] : place));
+  return {
+    items: places.map((place) => cosines.texts[place]!),
+    key: (text: string) => text,
+    onValue: (vector: Float32Array, index: number) => cosines.add(places[index]!, vector),
+  };
 }
 
-function withJob<Result>(
-  model: string,
-  pairs: readonly TextPair[],
-  options: RunOptions,
-  work: (job: Job) => Promise<Result>,
-): Promise<Result> {
-  const cache = new ScoreCache(`cohere/${model}`, options);
-  return work({ model, cosines: new PairCosines(pairs), cache, options }).finally(() => cache.close());
-}
-
-const keyOf = ({ model, cosines }: Job, text: number): string =>
-  contentHash([process.env.CO_API_URL ?? "", model, INPUT_TYPE, cosines.texts[text]]);
-
-/** Returns the texts that have no vector yet, as places in `cosines.texts`. */
-async function readCached(job: Job): Promise<number[]> {
-  const wanted = job.cosines.texts.flatMap((text, place) => (text.trim() === "" ? [] : place));
-  const unknown: number[] = [];
-  for (let start = 0; start < wanted.length; start += TEXTS_PER_READ) {
-    const texts = wanted.slice(start, start + TEXTS_PER_READ);
-    const vectors = await job.cache.getMany<Float32Array>(texts.map((text) => keyOf(job, text)));
-    vectors.forEach((vector, index) => {
-      if (vector) job.cosines.add(texts[index]!, vector);
-      else unknown.push(texts[index]!);
-    });
-  }
-  return unknown;
-}
-
-/** Stores each vector as soon as it arrives, so that no text is paid for twice. Returns the tokens billed. */
-async function buy(job: Job, texts: readonly number[]): Promise<number> {
-  if (texts.length === 0) return 0;
-  const { model, cosines, cache, options } = job;
-  const api = new CohereApi(model, options);
-  options.onProgress?.({ type: "notice", message: `Sending ${counted(texts.length, "text")} to Cohere (${model}).` });
-  let billed = 0;
-  for (let done = 0; done < texts.length; ) {
-    const batch = texts.slice(done, done + TEXTS_PER_CALL);
-    const { vectors, tokens } = await api.embed(batch.map((text) => cosines.texts[text]!));
-    await cache.putMany(batch.map((text, index) => [keyOf(job, text), vectors[index]]));
-    for (const [index, text] of batch.entries()) cosines.add(text, vectors[index]!);
-    billed += tokens;
-    done += batch.length;
-    options.onProgress?.({ type: "progress", phase: "score", label: model, done, total: texts.length });
-  }
-  return billed;
+function cohereModel(name: string, control: Control): ScoringModel<string, string[], CohereVectors> {
+  return {
+    name: `cohere/${name}`,
+    needsDownload: async () => false,
+    isCostly: async () => true,
+    estimate: async ({ length }) => ({
+      label: `Cohere (${name})`,
+      downloadBytes: 0,
+      memoryBytes: null,
+      seconds: (60 * length) / TEXTS_PER_MINUTE,
+      apiTexts: length,
+    }),
+    prepare: async () => ({
+      engine: null,
+      signature: { model: name, input: INPUT_TYPE },
+      // Users have paid for what is stored under these keys, so neither they nor the name above may change.
+      key: (text) => contentHash([process.env.CO_API_URL ?? "", name, INPUT_TYPE, text]),
+      open: async () => cohereBackend(name, control),
+    }),
+  };
 }

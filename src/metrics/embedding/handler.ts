@@ -5,9 +5,10 @@ import { loadTokenizer } from "../../engine/model/tokenizer.js";
 import { sentenceEncoder } from "../../engine/programs/sentence.js";
 import { withSmoothing } from "../../engine/quantise/smoothing.js";
 import { toHalf } from "../../formats/weights/floats.js";
-import { defineEngineHandler } from "../../jobs/engine-handler.js";
+import { defineEngineHandler } from "../../jobs/local-model.js";
 import type { Control } from "../../options.js";
-import { engineSetupSchema, type ModelSource, modelSourceSchema } from "../../record/engine.js";
+import { type ModelSource, modelSourceSchema } from "../../record/engine.js";
+import { sum } from "../../stats/descriptive.js";
 import { dot } from "../../stats/gram.js";
 import { SMOOTHING_PAIRS } from "../sample-texts.js";
 
@@ -56,7 +57,7 @@ export async function openEmbedder(task: { model: string | ModelSource }, contro
   }
   const texts = SMOOTHING_PAIRS.flatMap(({ source, translation }) => [source, translation]);
   const sequences = async () => (await (await openEncoder())(texts)).ids;
-  return { program: withSmoothing(program, { texts, sequences }), openEncoder };
+  return { program: withSmoothing(program, { module: import.meta.url, texts, sequences }), openEncoder };
 }
 
 function check({ openEncoder }: Awaited<ReturnType<typeof openEmbedder>>): PrecisionCheck {
@@ -75,7 +76,8 @@ function check({ openEncoder }: Awaited<ReturnType<typeof openEmbedder>>): Preci
 
 export const embeddingHandler = defineEngineHandler({
   kind: "embedding",
-  setup: z.object({ model: modelSourceSchema, engine: engineSetupSchema }),
+  module: import.meta.url,
+  task: z.object({ model: modelSourceSchema }),
   work: z.array(z.string()),
   open: openEmbedder,
   check,
@@ -83,8 +85,7 @@ export const embeddingHandler = defineEngineHandler({
   async run({ encode, engine }, texts) {
     const { ids, cut } = await encode(texts);
     const vectors = await engine.run(ids);
-    const halves = new Uint16Array(vectors.length * vectors[0]!.length);
-    for (const [row, vector] of vectors.entries()) halves.set(toHalf(vector, "float16"), row * vector.length);
-    return { halves, tokens: ids.map(({ length }) => length), cut };
+    const values = vectors.map((vector, row) => ({ halves: toHalf(vector, "float16"), cut: cut[row]! }));
+    return { values, tokens: sum(ids.map(({ length }) => length)) };
   },
 });

@@ -1,7 +1,8 @@
 import { fromHalf } from "../../formats/weights/floats.js";
-import type { RunOptions } from "../../options.js";
-import type { Metric, MetricScores, TextPair } from "../metric.js";
-import { planOnEngine, scoreOnEngine } from "../on-engine.js";
+import { estimateCost, localModel } from "../../jobs/local-model.js";
+import { withModelRun } from "../../jobs/model-run.js";
+import { inputBytes } from "../../jobs/split.js";
+import { type Metric, SHORTER_RUN } from "../metric.js";
 import { embeddingHandler, openEmbedder } from "./handler.js";
 import { PairCosines } from "./pair-cosines.js";
 
@@ -9,36 +10,33 @@ import { PairCosines } from "./pair-cosines.js";
 const TEXTS_PER_UNIT = { cpu: 32, cuda: 1024 };
 
 /** The cosine of a sentence-transformers model's vectors for source and translation. */
-export function embeddingMetric(id: string, model: string): Metric {
+export function embeddingMetric(name: string): Metric {
   return {
-    id,
-    model,
-    higherIsBetter: true,
     async plan(pairs, options) {
-      const { program } = await openEmbedder({ model }, options);
-      const bytes = new PairCosines(pairs).texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
-      return planOnEngine(program, bytes, options);
+      return (await estimateCost(await openEmbedder({ model: name }, options), new PairCosines(pairs).texts, options))
+        .step;
     },
-    score: (pairs, options) => cosineScores(model, pairs, options),
-  };
-}
 
-async function cosineScores(name: string, pairs: readonly TextPair[], options: RunOptions): Promise<MetricScores> {
-  const cosines = new PairCosines(pairs);
-  const { account } = await scoreOnEngine(
-    embeddingHandler,
-    async () => ({ model: (await openEmbedder({ model: name }, options)).program.model.source }),
-    {
-      items: cosines.texts,
-      perUnit: TEXTS_PER_UNIT,
-      bytes: (text) => Buffer.byteLength(text),
-      values({ halves, tokens, cut }) {
-        const width = halves.length / tokens.length;
-        return tokens.map((count, row) => [halves.subarray(row * width, (row + 1) * width), count, cut[row]!] as const);
-      },
-      onValue: (halves, index) => cosines.add(index, fromHalf(halves, "float16")),
+    async score(pairs, options, usage) {
+      const cosines = new PairCosines(pairs);
+      const embedder = await usage.loading(() => openEmbedder({ model: name }, options));
+      const model = localModel(embeddingHandler, { model: embedder.program.model.source }, embedder, options);
+      return withModelRun(model, { usage, inputs: () => cosines.texts, advice: SHORTER_RUN }, options, async (run) => {
+        let truncated = 0;
+        await run.cached({
+          items: cosines.texts,
+          key: (text) => text,
+          inputs: (texts) => texts,
+          bytes: inputBytes,
+          unitSize: TEXTS_PER_UNIT[run.model.engine!.device],
+          compute: (texts) => run.compute(texts),
+          onValue({ halves, cut }, index) {
+            cosines.add(index, fromHalf(halves, "float16"));
+            truncated += Number(cut);
+          },
+        });
+        return { values: cosines.values, signature: run.model.signature, truncated };
+      });
     },
-    options,
-  );
-  return { ...account, values: cosines.values };
+  };
 }

@@ -7,9 +7,9 @@ import { loadTokenizer, tokenizerFile } from "../../engine/model/tokenizer.js";
 import { LingrankError } from "../../errors.js";
 import { readPyTorchCheckpoint } from "../../formats/weights/pytorch/checkpoint.js";
 import type { StoredTensor } from "../../formats/weights/stored-tensor.js";
-import type { Repository } from "../../hub/repository.js";
+import type { PinnedModel, Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
-import type { PairEncoder, QualityFamily, QualityModel } from "./family.js";
+import { type PairEncoder, type QualityFamily, type QualityModel, tokenizerHolder } from "./family.js";
 import { type Estimator, headLayer, layerMixSteps } from "./layer-mix.js";
 
 const CHECKPOINT = "checkpoints/model.ckpt";
@@ -39,10 +39,11 @@ export const cometKiwi: QualityFamily = {
   howToAccept: "To accept that, agree on the model's page on Hugging Face and set HF_TOKEN to a token of that account.",
   otherWay: "For commercial use, add --rank-with metricx to that: MetricX is under Apache 2.0.",
 
-  async open(repository, control) {
+  async open(pinned, control) {
+    const { repository } = pinned;
     const { tensors, settings } = await readPyTorchCheckpoint(await fetchOwn(repository, CHECKPOINT, control));
     const config = parseConfig(settings, settingsSchema, `${CHECKPOINT} of ${repository.source.name}`);
-    const encoder = await openEncoderModel(repository, config.pretrained_model, control);
+    const encoder = await openEncoderModel(pinned, config.pretrained_model, control);
     const estimator = {
       standardises: config.layer_norm,
       sizes: headSizes(tensors),
@@ -52,27 +53,30 @@ export const cometKiwi: QualityFamily = {
     return assemble(repository, encoder, estimator, tensors, control);
   },
 
-  async sketch(repository, control) {
+  async sketch(pinned, control) {
+    const { repository } = pinned;
     const atHand = !repository.files.has(CHECKPOINT) || (await repository.missingBytes([CHECKPOINT])) === 0;
-    if (atHand) return cometKiwi.open(repository, control);
+    if (atHand) return cometKiwi.open(pinned, control);
     const settings = await readFile(await fetchOwn(repository, "hparams.yaml", control), "utf8");
     const base = /^pretrained_model: *(\S+)/m.exec(settings)?.[1] ?? "microsoft/infoxlm-large";
-    const encoder = await openEncoderModel(repository, base, control);
+    const encoder = await openEncoderModel(pinned, base, control);
     return assemble(repository, encoder, { standardises: true, sizes: [1], activation: "Tanh" }, new Map(), control);
   },
 };
 
 function fetchOwn(repository: Repository, path: string, control: Control): Promise<string> {
-  if (repository.files.has(path)) return repository.fetch(path, control);
+  if (repository.has(path)) return repository.fetch(path, control);
   throw new LingrankError("unsupported-model", `${repository.source.name} is not a COMET model: it has no ${path}.`);
 }
 
 /** The published models borrow their configuration and tokenizer. A folder may hold copies, for use offline. */
-async function openEncoderModel(repository: Repository, base: string, control: Control): Promise<Model> {
-  const complete = repository.files.has("config.json") && tokenizerFile(repository);
-  const model = await openModel(complete ? repository.source : base, control);
-  if (model.family.startsWith("xlm-roberta")) return model;
-  throw new LingrankError("unsupported-model", `${repository.source.name} is built on ${model.family}, not on XLM-R.`);
+async function openEncoderModel(pinned: PinnedModel, base: string, control: Control): Promise<Model> {
+  const { repository } = pinned;
+  const isComplete = repository.files.has("config.json") && tokenizerFile(repository) !== undefined;
+  const { lender, source } = await tokenizerHolder(pinned, isComplete, base);
+  const model = await openModel(lender.source, control);
+  if (model.family.startsWith("xlm-roberta")) return { ...model, source };
+  throw new LingrankError("unsupported-model", `${source.name} is built on ${model.family}, not on XLM-R.`);
 }
 
 /** The last layer counts whether or not it is there, so that a damaged head is reported by a tensor's name. */
@@ -91,7 +95,7 @@ function assemble(
 ): QualityModel {
   const aliases = (name: string) => [`encoder.model.${name}`, name];
   const checkpoint = openCheckpoint(repository, aliases, [{ file: CHECKPOINT, read: async () => tensors }]);
-  const model = { ...encoder, source: repository.source, checkpoint };
+  const model = { ...encoder, checkpoint };
   const weightsPerToken = 12 * model.blocks * model.width ** 2;
   return {
     program: { model, name: "comet-kiwi", steps: layerMixSteps(model, estimator), weightsPerToken },

@@ -1,6 +1,7 @@
+import { tokenizerFile } from "../../engine/model/tokenizer.js";
 import type { Program } from "../../engine/programs/program.js";
 import type { SmoothingSample } from "../../engine/quantise/smoothing.js";
-import type { Repository } from "../../hub/repository.js";
+import type { PinnedModel } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
 import type { TextPair } from "../metric.js";
 
@@ -24,7 +25,17 @@ export interface QualityFamily {
   howToAccept?: string;
   /** What to do where the weights cannot be had, besides what holds for every family. */
   otherWay?: string;
-  open(repository: Repository, control: Control): Promise<QualityModel>;
+  open(model: PinnedModel, control: Control): Promise<QualityModel>;
   /** For a family whose `open` downloads the weights: a model of about the same cost that needs no download. */
-  sketch?(repository: Repository, control: Control): Promise<QualityModel>;
+  sketch?(model: PinnedModel, control: Control): Promise<QualityModel>;
+}
+
+/** The repository that holds a model's tokenizer: its own if `isComplete`, else `name`, whose revision joins its source. */
+export async function tokenizerHolder({ repository, borrow }: PinnedModel, isComplete: boolean, name: string) {
+  if (isComplete) return { lender: repository, source: repository.source };
+  const borrowed = await borrow(name);
+  // Workers ask by commit, and only a fetch by the branch's name lets a later run find that commit offline.
+  const file = tokenizerFile(borrowed.lender);
+  if (file) await borrowed.lender.fetch(file);
+  return borrowed;
 }

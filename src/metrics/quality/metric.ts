@@ -1,14 +1,16 @@
-import type { Program } from "../../engine/programs/program.js";
-import { buildStages, tensorsNeeded } from "../../engine/runtime/stages.js";
+import { planDownload } from "../../engine/device/estimate.js";
 import { type ErrorCode, LingrankError } from "../../errors.js";
-import { openRepository, type Repository } from "../../hub/repository.js";
-import type { Control, RunOptions } from "../../options.js";
+import { openPinned } from "../../hub/repository.js";
+import { estimateCost, localModel } from "../../jobs/local-model.js";
+import { withModelRun } from "../../jobs/model-run.js";
+import { inputBytes } from "../../jobs/split.js";
+import type { Usage } from "../../jobs/usage.js";
+import type { RunOptions } from "../../options.js";
 import { formatBytes } from "../../present/format.js";
 import type { Precision } from "../../record/engine.js";
-import type { Metric, MetricScores, TextPair } from "../metric.js";
-import { planOnEngine, scoreOnEngine } from "../on-engine.js";
-import type { QualityFamily } from "./family.js";
-import { type FamilyName, ORDER_LIMIT, QUALITY_FAMILIES, qualityHandler, tunedProgram } from "./handler.js";
+import { type Metric, type MetricScores, SHORTER_RUN, type TextPair } from "../metric.js";
+import type { QualityFamily, QualityModel } from "./family.js";
+import { type FamilyName, ORDER_LIMIT, QUALITY_FAMILIES, qualityHandler, smoothed } from "./handler.js";
 
 /** An XL model spends about half a minute on such a unit of sentences on two cores, or a second on a GPU. */
 const PAIRS_PER_UNIT = { cpu: 16, cuda: 512 };
@@ -17,19 +19,15 @@ const PAIRS_PER_UNIT = { cpu: 16, cuda: 512 };
 const FINER: Partial<Record<Precision, Precision>> = { int8: "mixed", float16: "float32", bfloat16: "float32" };
 
 /** COMET-Kiwi or MetricX, in any size, from the hub or a folder. */
-export function qualityMetric(id: FamilyName, model: string): Metric {
+export function qualityMetric(id: FamilyName, name: string): Metric {
   const family: QualityFamily = QUALITY_FAMILIES[id];
   return {
-    id,
-    model,
-    higherIsBetter: family.higherIsBetter,
     plan: (pairs, options) =>
-      namingOtherWays(family, async () => {
-        const program = await announce(family, await openRepository(model, options), options);
-        const bytes = distinct(pairs).items.reduce((sum, pair) => sum + bytesOf(pair), 0);
-        return planOnEngine(program, bytes, options);
-      }),
-    score: (pairs, options) => namingOtherWays(family, () => qualityScores(id, model, pairs, options)),
+      namingOtherWays(
+        family,
+        async () => (await estimateCost(await sketch(family, name, options), distinct(pairs).items, options)).step,
+      ),
+    score: (pairs, options, usage) => namingOtherWays(family, () => qualityScores(id, name, pairs, options, usage)),
   };
 }
 
@@ -38,43 +36,40 @@ async function qualityScores(
   name: string,
   pairs: readonly TextPair[],
   options: RunOptions,
+  usage: Usage,
 ): Promise<MetricScores> {
   const family: QualityFamily = QUALITY_FAMILIES[id];
   const [lowest, highest] = family.range ?? [-Infinity, Infinity];
   const { items, places } = distinct(pairs);
   const scores = new Float64Array(items.length);
-
-  async function openTask() {
-    const repository = await openRepository(name, options);
-    if (options.queue === undefined) await announce(family, repository, options);
-    return { family: id, model: repository.source };
-  }
-  const { engine, account } = await scoreOnEngine(
-    qualityHandler,
-    openTask,
-    {
+  let truncated = 0;
+  const opened = await usage.loading(() => sketch(family, name, options));
+  const model = localModel(qualityHandler, { family: id, model: opened.program.model.source }, opened, options);
+  const job = { usage, inputs: () => items, advice: SHORTER_RUN };
+  const { engine, signature } = await withModelRun(model, job, options, async (run) => {
+    await run.cached({
       items,
-      perUnit: PAIRS_PER_UNIT,
-      bytes: bytesOf,
-      values: (scored) => scored,
-      onValue(score, index) {
+      key: (pair) => pair,
+      inputs: (pairs) => pairs,
+      bytes: inputBytes,
+      unitSize: PAIRS_PER_UNIT[run.model.engine!.device],
+      compute: (pairs) => run.compute(pairs),
+      onValue({ score, cut }, index) {
         scores[index] = Math.min(Math.max(score, lowest), highest);
+        truncated += Number(cut);
       },
-    },
-    options,
-  );
-
-  const precision = FINER[engine.precision];
+    });
+    return run.model;
+  });
+  const precision = FINER[engine!.precision];
   const finer = precision && {
     // Noise lowers a correlation by at most the share that it takes from the scores' own order.
     agreementLoss: ORDER_LIMIT,
     score: (again: readonly TextPair[]) =>
-      qualityScores(id, name, again, { ...options, device: engine.device, precision }),
+      qualityScores(id, name, again, { ...options, device: engine!.device, precision }, usage),
   };
-  return { ...account, values: Float64Array.from(places, (place) => scores[place]!), finer };
+  return { values: Float64Array.from(places, (place) => scores[place]!), signature, truncated, finer };
 }
-
-const bytesOf = ({ source, translation }: TextPair) => Buffer.byteLength(source) + Buffer.byteLength(translation);
 
 /** Each distinct pair, longest first for even batches, and the place among them of each pair given. */
 function distinct(pairs: readonly TextPair[]): { items: TextPair[]; places: number[] } {
@@ -89,15 +84,19 @@ function distinct(pairs: readonly TextPair[]): { items: TextPair[]; places: numb
   return { items, places: copies.map((copy) => placeOf.get(copy)!) };
 }
 
-/** States the size and the terms of a download before it starts, and returns the program that it is for. */
-async function announce(family: QualityFamily, repository: Repository, control: Control): Promise<Program> {
-  const program = tunedProgram(await (family.sketch ?? family.open)(repository, control));
-  const stages = buildStages(program, { device: "cpu", precision: "float32" });
-  const bytes = await program.model.checkpoint.missingBytes(tensorsNeeded(stages));
-  const size = `${repository.source.name} is a download of ${formatBytes(bytes)}.`;
-  const message = [size, family.licence, family.howToAccept].filter(Boolean).join(" ");
-  if (bytes > 0) control.onProgress?.({ type: "notice", message });
-  return program;
+/** Pins the model without downloading its weights, and states the size and the terms of that download. */
+async function sketch(family: QualityFamily, name: string, options: RunOptions): Promise<QualityModel> {
+  const opened = smoothed(await (family.sketch ?? family.open)(await openPinned(name, options), options));
+  // A queue's workers do their own downloading.
+  if (options.queue !== undefined) return opened;
+  const bytes = await planDownload(opened.program, { device: "cpu", precision: "float32" });
+  if (bytes === 0) return opened;
+  const size = `${opened.program.model.source.name} is a download of ${formatBytes(bytes)}.`;
+  options.onProgress?.({
+    type: "notice",
+    message: [size, family.licence, family.howToAccept].filter(Boolean).join(" "),
+  });
+  return opened;
 }
 
 const UNOBTAINABLE: ErrorCode[] = ["gated", "not-found", "network", "disk-full"];

@@ -3,9 +3,9 @@ import { openCheckpoint } from "../../engine/model/checkpoint.js";
 import { readConfig } from "../../engine/model/config.js";
 import { loadTokenizer, tokenizerFile } from "../../engine/model/tokenizer.js";
 import { LingrankError } from "../../errors.js";
-import { openRepository, type Repository } from "../../hub/repository.js";
+import type { Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
-import type { PairEncoder, QualityFamily } from "./family.js";
+import { type PairEncoder, type QualityFamily, tokenizerHolder } from "./family.js";
 
 /** mT5's `<extra_id_10>`, whose logit MetricX was trained to make the error. */
 const SCORE_TOKEN = 250_089;
@@ -23,7 +23,8 @@ export const metricX: QualityFamily = {
   range: [0, 25],
   licence: "MetricX is licensed under Apache 2.0.",
 
-  async open(repository, control) {
+  async open(pinned, control) {
+    const { repository } = pinned;
     const { name } = repository.source;
     // Nothing in its files tells it from MetricX-24, and it would give plausible scores that mean little.
     if (/metricx-23[^/\\]*$/i.test(name)) {
@@ -31,11 +32,12 @@ export const metricX: QualityFamily = {
     }
     const config = await readConfig(repository, "config.json", configSchema, control);
     const checkpoint = openCheckpoint(repository, (name) => [name]);
-    const model = { source: repository.source, checkpoint, width: config.d_model, overflowsFloat16: true };
+    const { lender, source } = await tokenizerHolder(pinned, tokenizerFile(repository) !== undefined, TOKENIZER);
+    const model = { source, checkpoint, modules: [], width: config.d_model, overflowsFloat16: true };
     const weightsPerToken = config.num_layers * config.d_model * (4 * config.num_heads * config.d_kv + 3 * config.d_ff);
     return {
       program: { model, name: "metricx", steps: firstLogitSteps(config, SCORE_TOKEN), weightsPerToken },
-      openEncoder: () => pairEncoder(repository, control),
+      openEncoder: () => pairEncoder(lender, control),
       // "source:", "candidate:" and the last token. The second id is the colon's.
       isExact: (ids, at) => ids[at] === ids[1] || ids[at + 1] === ids[1] || at === ids.length - 1,
     };
@@ -43,8 +45,7 @@ export const metricX: QualityFamily = {
 };
 
 async function pairEncoder(repository: Repository, control: Control): Promise<PairEncoder> {
-  const holder = tokenizerFile(repository) ? repository : await openRepository(TOKENIZER, control);
-  const tokenizer = await loadTokenizer(holder, control);
+  const tokenizer = await loadTokenizer(repository, control);
   return (pairs) =>
     tokenizer.encode(
       pairs.map(({ source, translation }) => `source: ${source} candidate: ${translation}`),

@@ -4,7 +4,7 @@ import type { Disagreement, Outcome, PairResult, Verdict } from "../../record/tr
 import { ranks } from "../../stats/correlation.js";
 import type { Estimate } from "../../stats/intervals.js";
 import { hasScores, oriented, type SolutionGrid } from "../input/grid.js";
-import type { MetricScorer } from "../input/scored-input.js";
+import type { ScoredInput } from "../input/scored-input.js";
 import { buildScoreboard, fieldSpread, solutionMeans } from "../ranking/scoreboard.js";
 import { type Agreement, discrimination, measureAgreement, type ScorePair, scoresAt } from "./agreement.js";
 import type { GatePair, MetricPair } from "./pairs.js";
@@ -136,7 +136,7 @@ function worstDisagreements(
 export async function gateLanguages(
   grids: readonly SolutionGrid[],
   pairs: readonly GatePair[],
-  scorer: MetricScorer,
+  scored: ScoredInput,
   control: Control,
 ): Promise<Map<SolutionGrid, GateResult[]>> {
   const gated = new Map<SolutionGrid, GateResult[]>();
@@ -153,7 +153,7 @@ export async function gateLanguages(
 
   const doubtful = new Map<string, Set<SolutionGrid>>();
   for (const [grid, gates] of gated) {
-    for (const { pair } of gates.filter((gate) => missesNarrowly(grid, gate, scorer))) {
+    for (const { pair } of gates.filter((gate) => missesNarrowly(grid, gate, scored))) {
       for (const { id } of pair.metrics) doubtful.set(id, (doubtful.get(id) ?? new Set()).add(grid));
     }
   }
@@ -162,16 +162,16 @@ export async function gateLanguages(
   const again = grids.filter((grid) => [...doubtful.values()].some((due) => due.has(grid)));
   const message = `Scoring ${again.map(({ id }) => id).join(", ")} again at a higher precision, to settle a narrow miss.`;
   control.onProgress?.({ type: "notice", message });
-  for (const [metric, due] of doubtful) await scorer.refine(metric, [...due]);
+  for (const [metric, due] of doubtful) await scored.refine(metric, [...due]);
   await apply(again);
   for (const grid of again) {
     for (const { pair, result } of gated.get(grid)!)
-      result.rescored = pair.metrics.some(({ id }) => scorer.wasRefined(id, grid));
+      result.rescored = pair.metrics.some(({ id }) => scored.wasRefined(id, grid));
   }
   return gated;
 }
 
-function missesNarrowly(grid: SolutionGrid, { pair, result }: GateResult, scorer: MetricScorer): boolean {
-  const loss = pair.metrics.reduce((sum, { id }) => sum + scorer.agreementLoss(id, grid), 0);
+function missesNarrowly(grid: SolutionGrid, { pair, result }: GateResult, scored: ScoredInput): boolean {
+  const loss = pair.metrics.reduce((sum, { id }) => sum + scored.agreementLoss(id, grid), 0);
   return result.segments >= FEWEST_SEGMENTS && clearance(result) < 0 && clearance(result) + loss >= 0;
 }

@@ -5,7 +5,7 @@ import type { MetricModels } from "../../metrics/registry.js";
 import type { RunOptions } from "../../options.js";
 import { median, withoutGaps } from "../../stats/descriptive.js";
 import { SEED, shuffled } from "../../stats/random.js";
-import { contentHash } from "../../store/content-hash.js";
+import { contentHash, shortHash } from "../../store/content-hash.js";
 import { type SolutionGrid, toGrid } from "./grid.js";
 
 /** The options of every function that reads translations. */
@@ -58,7 +58,7 @@ export async function readInput(
   }
   return {
     name,
-    hash: contentHash(tables.map(hashTable)).slice(0, 12),
+    hash: shortHash(tables.map(hashTable)),
     grids: tables.map(toGrid),
     whole: new Map(languages.map((table) => [table.id, table])),
     importedAs,

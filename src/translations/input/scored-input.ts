@@ -1,12 +1,11 @@
+import { Usage } from "../../jobs/usage.js";
 import type { Metric, MetricScores, TextPair } from "../../metrics/metric.js";
 import { importedModel, loadMetric, type MetricSpec } from "../../metrics/registry.js";
-import type { RunOptions } from "../../options.js";
 import { counted } from "../../present/format.js";
-import { RECORD_FORMAT, type Timing } from "../../record/common.js";
-import type { Plan, PlanStep } from "../../record/plan.js";
-import type { ScoreRecord, UsedMetric } from "../../record/score.js";
+import { recordHeader, type SignatureParts } from "../../record/common.js";
+import { type Plan, type PlanStep, planOf } from "../../record/plan.js";
+import type { UsedMetric } from "../../record/score.js";
 import { SEED } from "../../stats/random.js";
-import { VERSION } from "../../version.js";
 import { hasScores, MISSING, type SolutionGrid } from "./grid.js";
 import { type InputOptions, readInput, type TranslationInput } from "./read.js";
 
@@ -16,38 +15,61 @@ export const lacking = (grids: readonly SolutionGrid[], metric: string): Solutio
 
 const distinctMetrics = (specs: readonly MetricSpec[]) => [...new Map(specs.map((spec) => [spec.id, spec])).values()];
 
-/** An input and the scoring done on it: what `translations`, `score` and `calibrate` have in common. */
+/** One metric's run over some languages. */
+interface Pass extends Omit<MetricScores, "values"> {
+  metric: string;
+  grids: readonly SolutionGrid[];
+}
+
+/** An input and the scoring done on it, one model at a time: what all commands on translations have in common. */
 export class ScoredInput {
-  readonly scorer: MetricScorer;
-  readonly #readSeconds: number;
+  readonly #passes: Pass[] = [];
 
   constructor(
     readonly input: TranslationInput,
     private readonly options: InputOptions,
-    private readonly started: number,
-  ) {
-    this.scorer = new MetricScorer(options);
-    this.#readSeconds = (performance.now() - started) / 1000;
-  }
+    private readonly usage: Usage,
+  ) {}
 
   /** Computes the scores that the input does not bring. */
   async complete(specs: readonly MetricSpec[], grids = this.input.grids): Promise<void> {
     // Paid services come first, so that a missing key does not end a run after hours of scoring.
     const ordered = distinctMetrics(specs).sort((a, b) => Number(b.remote ?? 0) - Number(a.remote ?? 0));
-    for (const spec of ordered) await this.scorer.score(spec, lacking(grids, spec.id));
+    for (const spec of ordered) {
+      const due = lacking(grids, spec.id);
+      if (due.length > 0) await this.#score(spec.id, due, await this.usage.loading(() => loadMetric(spec)));
+    }
+  }
+
+  /** How much agreement the precision of a metric's scores in this language may have cost. */
+  agreementLoss(metric: string, grid: SolutionGrid): number {
+    return this.#passesOf(metric, grid).at(-1)?.finer?.agreementLoss ?? 0;
+  }
+
+  /** Scores again, at a higher precision, those of the languages for which the metric offers one. */
+  async refine(metric: string, grids: readonly SolutionGrid[]): Promise<void> {
+    for (const pass of this.#passesOf(metric)) {
+      const due = grids.filter((grid) => this.#passesOf(metric, grid).at(-1) === pass);
+      if (pass.finer && due.length > 0) await this.#score(metric, due, pass.finer);
+    }
+  }
+
+  wasRefined(metric: string, grid: SolutionGrid): boolean {
+    return this.#passesOf(metric, grid).length > 1;
   }
 
   async plan(specs: readonly MetricSpec[], grids = this.input.grids): Promise<Plan> {
     const steps: PlanStep[] = [];
     for (const spec of distinctMetrics(specs)) {
       const due = lacking(grids, spec.id);
-      if (due.length > 0) steps.push(await this.scorer.plan(spec, due));
+      if (due.length === 0) continue;
+      steps.push({ ...(await (await loadMetric(spec)).plan(uniquePairs(due), this.options)), label: spec.model });
     }
     const solutions = new Set(grids.flatMap((grid) => grid.solutions)).size;
     const translations = grids.reduce((sum, { rows }) => sum + rows.filter((row) => row >= 0).length, 0);
     const size = `${counted(grids.length, "language")}, ${counted(solutions, "solution")}, ${counted(translations, "translation")}`;
     const summary = steps.length > 0 ? size : `${size}; nothing needs scoring`;
-    return { format: RECORD_FORMAT, kind: "plan", summary, steps, warnings: this.input.warnings };
+    return planOf(summary, steps, this.input.warnings);
   }
 
   /** The metrics among `specs` that have scores, each with the model that those came from. */
@@ -58,120 +80,42 @@ export class ScoredInput {
         const { id, higherIsBetter } = spec;
         const importedAs = this.input.importedAs.get(id);
         const model = importedAs === undefined ? spec.model : importedModel(spec, importedAs);
-        return { id, model, higherIsBetter, imported: importedAs !== undefined, truncated: this.scorer.truncated(id) };
+        const truncated = this.#passesOf(id)[0]?.truncated ?? null;
+        return { id, model, higherIsBetter, imported: importedAs !== undefined, truncated };
       });
   }
 
   /** The fields that every record starts with. `settings` go into the signature. */
-  header(
+  header<Kind extends string>(
+    kind: Kind,
     metrics: readonly UsedMetric[],
-    settings: readonly string[],
-    warnings: readonly string[],
-  ): Omit<ScoreRecord, "kind" | "input" | "metrics" | "rows"> {
-    const { limit } = this.options;
-    const signature = [
-      `lingrank:${VERSION}`,
-      `input:${this.input.hash}`,
-      ...metrics.map(({ id, model, imported }) => {
-        return `${id}:${[...(imported ? [`imported(${model})`] : []), ...this.scorer.signatures(id)].join("+")}`;
-      }),
+    settings: SignatureParts = {},
+    warnings: string[] = [],
+  ) {
+    const origins = metrics.map(({ id, model, imported }) => {
+      const computed = this.#passesOf(id).map(({ signature }) => Object.values(signature).join(","));
+      return [id, [...(imported ? [`imported(${model})`] : []), ...computed].join("+")];
+    });
+    const parts = {
+      input: this.input.hash,
+      ...Object.fromEntries(origins),
       ...settings,
-      `limit:${limit ?? "none"}`,
-      `seed:${SEED}`,
-    ].join("|");
+      limit: this.options.limit,
+      seed: SEED,
+    };
     const cuts = metrics.flatMap(({ id, truncated }) =>
       truncated ? `${id} read only the first part of ${counted(truncated, "over-long input")}.` : [],
     );
-    return {
-      format: RECORD_FORMAT,
-      signature,
-      timing: this.#timing(),
-      warnings: [...this.input.warnings, ...cuts, ...warnings],
-    };
+    return recordHeader(kind, parts, this.usage.timing, [...this.input.warnings, ...cuts, ...warnings]);
   }
 
-  #timing(): Timing {
-    const { loadSeconds: modelSeconds, tokens } = this.scorer.timing;
-    const loadSeconds = this.#readSeconds + modelSeconds;
-    return { loadSeconds, scoreSeconds: Math.max(0, (performance.now() - this.started) / 1000 - loadSeconds), tokens };
-  }
-}
-
-/** `metrics` are the ids to import, if the input has them, besides the usual ones. */
-export async function openScoredInput(
-  input: string,
-  metrics: readonly string[],
-  options: InputOptions,
-): Promise<ScoredInput> {
-  const started = performance.now();
-  return new ScoredInput(await readInput(input, metrics, options), options, started);
-}
-
-interface Pass extends Omit<MetricScores, "values"> {
-  metric: string;
-  grids: readonly SolutionGrid[];
-}
-
-/** Runs metrics over languages, one model at a time, and keeps account of what was run. */
-export class MetricScorer {
-  readonly #options: RunOptions;
-  readonly #passes: Pass[] = [];
-
-  constructor(options: RunOptions) {
-    this.#options = options;
-  }
-
-  async plan(spec: MetricSpec, grids: readonly SolutionGrid[]): Promise<PlanStep> {
-    const metric = await loadMetric(spec);
-    return { label: spec.model, ...(await metric.plan(uniquePairs(grids), this.#options)) };
+  #passesOf(metric: string, grid?: SolutionGrid): Pass[] {
+    return this.#passes.filter((pass) => pass.metric === metric && (!grid || pass.grids.includes(grid)));
   }
 
   /** Puts the metric's scores into each grid. */
-  async score(spec: MetricSpec, grids: readonly SolutionGrid[]): Promise<void> {
-    if (grids.length > 0) await this.#run(spec.id, grids, await loadMetric(spec));
-  }
-
-  /** How much agreement the precision of a metric's scores in this language may have cost. */
-  agreementLoss(metric: string, grid: SolutionGrid): number {
-    return this.#latest(metric, grid)?.finer?.agreementLoss ?? 0;
-  }
-
-  /** Scores again, at a higher precision, those of the languages for which the metric offers one. */
-  async refine(metric: string, grids: readonly SolutionGrid[]): Promise<void> {
-    for (const pass of [...this.#passes]) {
-      const due = grids.filter((grid) => this.#latest(metric, grid) === pass);
-      if (pass.finer && due.length > 0) await this.#run(metric, due, pass.finer);
-    }
-  }
-
-  wasRefined(metric: string, grid: SolutionGrid): boolean {
-    return this.#passesOf(metric).filter(({ grids }) => grids.includes(grid)).length > 1;
-  }
-
-  /** Null where the metric was not run, or does not tell. */
-  truncated(metric: string): number | null {
-    return this.#passesOf(metric)[0]?.truncated ?? null;
-  }
-
-  signatures(metric: string): string[] {
-    return this.#passesOf(metric).map(({ signature }) => signature);
-  }
-
-  get timing(): Omit<Timing, "scoreSeconds"> {
-    const total = (key: keyof Timing) => this.#passes.reduce((sum, { timing }) => sum + timing[key], 0);
-    return { loadSeconds: total("loadSeconds"), tokens: total("tokens") };
-  }
-
-  #passesOf(metric: string): Pass[] {
-    return this.#passes.filter((pass) => pass.metric === metric);
-  }
-
-  #latest(metric: string, grid: SolutionGrid): Pass | undefined {
-    return this.#passesOf(metric).findLast(({ grids }) => grids.includes(grid));
-  }
-
-  async #run(metric: string, grids: readonly SolutionGrid[], model: Pick<Metric, "score">): Promise<void> {
-    const { values, ...account } = await model.score(uniquePairs(grids), this.#options);
+  async #score(metric: string, grids: readonly SolutionGrid[], model: Pick<Metric, "score">): Promise<void> {
+    const { values, ...account } = await model.score(uniquePairs(grids), this.options, this.usage);
     let next = 0;
     for (const grid of grids) {
       const scores = new Float64Array(grid.rows.length).fill(Number.NaN);
@@ -182,6 +126,16 @@ export class MetricScorer {
     }
     this.#passes.push({ ...account, metric, grids });
   }
+}
+
+/** `metrics` are the ids to import, if the input has them, besides the usual ones. */
+export async function openScoredInput(
+  input: string,
+  metrics: readonly string[],
+  options: InputOptions,
+): Promise<ScoredInput> {
+  const usage = new Usage();
+  return new ScoredInput(await usage.loading(() => readInput(input, metrics, options)), options, usage);
 }
 
 function uniquePairs(grids: readonly SolutionGrid[]): TextPair[] {
