@@ -14,7 +14,7 @@ export type { Device, ModelSource, Precision } from "./record/engine.js";
 export type { LanguageResult, LanguagesRecord, RankingScore } from "./record/languages.js";
 export type { Plan, PlanStep } from "./record/plan.js";
 export type { RecordOf, RunKind, RunRecord } from "./record/run.js";
-export type { ScoredRow, ScoreRecord } from "./record/score.js";
+export type { MetricKind, ScoredRow, ScoreRecord } from "./record/score.js";
 export type { ThresholdsRecord } from "./record/thresholds.js";
 export type { Standing, TranslationsRecord } from "./record/translations.js";
 export type { GatedLanguage, Outcome, PairResult, RankedSolution, Verdict } from "./record/translations-language.js";

@@ -84,12 +84,14 @@ export function parseAssignments(text: string, earlier: Record<string, string> =
 }
 
 export function addPairsOption(command: Command): Command {
-  return command.option(
-    "--pairs <pairs>",
-    "quality, similarity (sends the texts to Cohere), open, or two metrics as a+b " +
-      "(default: the pairs whose scores are in the input, else quality)",
-    parseList,
-  );
+  return command
+    .option(
+      "--pairs <pairs>",
+      "quality, similarity (sends the texts to Cohere), open, or two metrics as a+b " +
+        "(default: the pairs whose scores are in the input, else quality)",
+      parseList,
+    )
+    .option("--kinds <id=kind>", "say whether a column of imported scores is quality or embedding", parseAssignments);
 }
 
 /** Adds the input argument and the options for reading it. Call it after adding the command's own options. */

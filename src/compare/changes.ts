@@ -6,7 +6,7 @@ import { variance, withoutGaps } from "../stats/descriptive.js";
 import { errorInterval, tInterval } from "../stats/intervals.js";
 import { compareSamples, LEVEL, overlapEnough } from "../stats/samples.js";
 import { holm, significantPairs } from "../stats/significance.js";
-import { comparableAccuracyRuns, type LanguageRow, type RunLanguage } from "./comparable-run.js";
+import { comparableAccuracyRuns, haveSameTexts, type LanguageRow, type RunLanguage } from "./comparable-run.js";
 
 /** What run `index` gained and lost against the first run, in the languages that both have. Largest loss first. */
 export function measureChanges(rows: readonly LanguageRow[], index: number): Change[] {
@@ -35,7 +35,7 @@ function testChange(before: RunLanguage, after: RunLanguage): Pick<Change, "diff
   if (before.score.low === null || after.score.low === null) {
     return { difference: { value, low: null, high: null }, p: null, paired: false };
   }
-  const sameTexts = before.textHash === after.textHash;
+  const sameTexts = haveSameTexts(before, after);
   const { p } = compareSamples(after.sample, before.sample, sameTexts);
   if (sameTexts && overlapEnough(after.sample, before.sample)) {
     const differences = after.sample.byPosition.map((score, at) => score - before.sample.byPosition[at]!);

@@ -5,7 +5,7 @@ import type { Estimate } from "../stats/intervals.js";
 import { MIN_OBSERVATIONS, type Sample, sampleOf } from "../stats/samples.js";
 
 /** One language of one run. */
-export interface RunLanguage extends Pick<LanguageResult, "id" | "name" | "resource" | "textHash"> {
+export interface RunLanguage extends Pick<LanguageResult, "id" | "name" | "resource" | "textHash" | "fullTextHash"> {
   score: Estimate;
   sample: Sample;
   /** How the model's tokenizer cut the texts, where that bears on the score's scale. */
@@ -32,6 +32,12 @@ export interface LanguageRow extends Pick<RunLanguage, "id" | "name" | "resource
   entries: (RunLanguage | null)[];
 }
 
+/** Whether two runs drew a language's texts from the same ones, in the same order, whatever their limits. */
+export function haveSameTexts(a: RunLanguage, b: RunLanguage): boolean {
+  // A record without `fullTextHash` has it as its `textHash` if the run had no limit.
+  return a.textHash === b.textHash || (a.fullTextHash ?? a.textHash) === (b.fullTextHash ?? b.textHash);
+}
+
 /** Whether run `index` may be the first run's model or its fine-tune. Those have one shape and one tokenizer. */
 export function isRelated(runs: readonly ComparableRun[], rows: readonly LanguageRow[], index: number): boolean {
   const cutOtherwise = ({ entries: { 0: a, [index]: b } }: LanguageRow) =>
@@ -48,8 +54,9 @@ export function comparableLanguagesRun(record: LanguagesRecord, label: string, b
   if (corpus.design === "monolingual") {
     throw new LingrankError("bad-input", `${label} was run on text that is not parallel, so it has no ${by}.`);
   }
-  const entries = languages.flatMap(({ id, name, resource, textHash, tokenRatio, perPair, [by]: score }) =>
-    score ? { id, name, resource, textHash, tokenRatio, score, sample: sampleOf(perPair[by]) } : [],
+  const entries = languages.flatMap(
+    ({ id, name, resource, textHash, fullTextHash, tokenRatio, perPair, [by]: score }) =>
+      score ? { id, name, resource, textHash, fullTextHash, tokenRatio, score, sample: sampleOf(perPair[by]) } : [],
   );
   return {
     label,

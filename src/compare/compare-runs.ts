@@ -13,6 +13,7 @@ import {
   type ComparableRun,
   comparableAccuracyRuns,
   comparableLanguagesRun,
+  haveSameTexts,
   isRelated,
   type LanguageRow,
 } from "./comparable-run.js";
@@ -138,7 +139,7 @@ function differences(a: Record<string, string>, b: Record<string, string>): stri
 }
 
 function otherTexts(rows: readonly LanguageRow[], a: number, b: number): string[] {
-  const ids = rows.flatMap(({ id, entries }) => (entries[a]!.textHash === entries[b]!.textHash ? [] : id));
+  const ids = rows.flatMap(({ id, entries }) => (haveSameTexts(entries[a]!, entries[b]!) ? [] : id));
   return ids.length === 0 ? [] : [`the texts of ${listed(ids)}`];
 }
 

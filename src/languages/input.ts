@@ -78,7 +78,9 @@ export interface LanguageInput {
   sharesBaseline: boolean;
   units: GroupInput[];
   dropped: number;
+  /** Of the texts within the limit, and of all. */
   textHash: string;
+  fullTextHash: string;
 }
 
 const EMBEDDED_CORPUS = "udhr";
@@ -92,10 +94,15 @@ export async function readLanguageInputs(
   const { name, aligned, languages } = await openLanguages(options);
   const limit = options.monolingual ? Math.min(options.limit ?? Infinity, MAX_GEOMETRY_TEXTS) : options.limit;
   const inputs: LanguageInput[] = [];
-  const sharedHashes: string[] = [];
+  const [limitedHashes, fullHashes]: [string[], string[]] = [[], []];
   for (const { id, baseline, pairs } of languages) {
     options.signal?.throwIfAborted();
-    inputs.push(toLanguageInput({ id, baseline, sharesBaseline: aligned }, await pairs(), limit, sharedHashes));
+    const [language, texts] = [{ id, baseline, sharesBaseline: aligned }, await pairs()];
+    const input = toLanguageInput(language, texts, limit, limitedHashes);
+    // Without a limit the two hashes are one. Text that is not parallel has no pairs to compare.
+    const whole =
+      limit === undefined || baseline === null ? input : toLanguageInput(language, texts, undefined, fullHashes);
+    inputs.push(Object.assign(input, { fullTextHash: whole.textHash }));
   }
   if (inputs.every((language) => language.units.length === 0)) {
     throw new LingrankError("bad-input", `${name} has no texts to score in the chosen languages.`);
@@ -139,6 +146,7 @@ function toLanguageInput(
     units: [],
     dropped,
     textHash: "",
+    fullTextHash: "",
   };
   const parallel = baseline !== null;
   const hashes = language.sharesBaseline ? sharedHashes : [];

@@ -45,6 +45,7 @@ export function summariseLanguage(scored: LanguageScores, layers: readonly numbe
     boxes: { alignment: box(byPosition(scored, "alignment")), similarity: box(similarity) },
     geometry,
     textHash: language.textHash,
+    fullTextHash: language.fullTextHash,
     perPair: { alignment: compact(pseudoValues), similarity: compact(similarity) },
   };
 }

@@ -1,11 +1,13 @@
 import { LingrankError } from "../errors.js";
+import type { MetricKind } from "../record/score.js";
 import type { Metric } from "./metric.js";
 
 /** All that is known of a metric without loading its code. */
 export interface MetricSpec {
   id: string;
   model: string;
-  kind: "quality" | "embedding";
+  /** Undefined for a column of the input whose name does not tell. */
+  kind: MetricKind | undefined;
   higherIsBetter: boolean;
   /** True where scoring sends the texts to a paid service. */
   remote?: true;
@@ -65,7 +67,7 @@ export function describeMetric(id: string, models: MetricModels = {}): MetricSpe
   const model = Object.hasOwn(models, id) ? models[id] : undefined;
   if (builtIn) return model === undefined ? builtIn : { ...builtIn, model, knownAs: undefined };
   if (model !== undefined || /[/\\]/.test(id)) return { id, model: model ?? id, ...EMBEDDING };
-  return { id, model: id, kind: "quality", higherIsBetter: true };
+  return { id, model: id, kind: kindByName(id), higherIsBetter: true };
 }
 
 export function loadMetric({ id, model, load }: MetricSpec): Promise<Metric> {
@@ -87,4 +89,13 @@ export function importedModel(spec: MetricSpec, importedAs: string): string {
   const letters = (name: string) => name.toLowerCase().replace(/[\W_]/g, "");
   const asDeclared = [spec.id, spec.model].some((name) => letters(name) === letters(importedAs));
   return asDeclared || spec.knownAs?.test(importedAs) ? spec.model : importedAs;
+}
+
+const QUALITY_NAME = /comet|kiwi|metricx|bleurt|gemba|transquest|judge|(^|[^a-z])(qe|mqm|esa)([^a-z]|$)/i;
+const EMBEDDING_NAME = /embed|cosine|labse|minilm|laser|sonar|[/\\]/i;
+
+/** What other programs' names for their scores or models tell. A path or a hub name is a sentence-transformers model. */
+export function kindByName(name: string): MetricKind | undefined {
+  if (QUALITY_NAME.test(name.split(/[/\\]/).at(-1)!)) return "quality";
+  return EMBEDDING_NAME.test(name) ? "embedding" : undefined;
 }

@@ -62,8 +62,10 @@ const languageResultSchema = languageSchema.extend({
   /** How the single pairs' scores spread. */
   boxes: z.object({ alignment: boxSchema.nullable(), similarity: boxSchema.nullable() }),
   geometry: geometrySchema.nullable(),
-  /** Names the language's texts. Runs in which it is equal can be compared pair by pair. */
+  /** Names the language's texts within the limit. Runs in which it is equal can be compared pair by pair. */
   textHash: z.string(),
+  /** The same without a limit. Where it is equal, runs can be compared on the pairs that both have. */
+  fullTextHash: z.string().optional(),
   /**
    * For paired tests: one value per pair in the seeded order, null where the pair was left out. In groups of
    * under 100 pairs, those of `alignment` are jackknife pseudo-values. Either way their mean is the score.

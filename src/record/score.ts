@@ -32,3 +32,7 @@ export const scoreRecordSchema = recordSchema("score").extend({
   rows: z.array(scoredRowSchema),
 });
 export type ScoreRecord = z.infer<typeof scoreRecordSchema>;
+
+/** A quality metric was trained on people's ratings. An embedding's cosine follows people far more loosely. */
+export const METRIC_KINDS = ["quality", "embedding"] as const;
+export type MetricKind = (typeof METRIC_KINDS)[number];

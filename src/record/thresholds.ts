@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { estimateSchema, recordSchema } from "./common.js";
+import { METRIC_KINDS } from "./score.js";
 
-const namedMetricSchema = z.object({ id: z.string(), model: z.string() });
+const namedMetricSchema = z.object({
+  id: z.string(),
+  model: z.string(),
+  /** Absent where it was not known. */
+  kind: z.enum(METRIC_KINDS).optional(),
+});
 
 /** A pair's minimum agreement. It holds for these two models alone. */
 const minimumSchema = z.object({

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { recordSchema } from "./common.js";
-import { usedMetricSchema } from "./score.js";
+import { METRIC_KINDS, usedMetricSchema } from "./score.js";
 import { gatedLanguageSchema, outcomeSchema, verdictSchema } from "./translations-language.js";
 
 const gatePairSchema = z.object({
-  kind: z.enum(["quality", "embedding"]),
+  kind: z.enum(METRIC_KINDS),
   metrics: z.tuple([z.string(), z.string()]),
   minimum: z.number(),
   provisional: z.boolean(),

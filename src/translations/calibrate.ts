@@ -99,6 +99,7 @@ function deriveMinimum(
   const named = (side: 0 | 1) => ({
     id: pair.metrics[side].id,
     model: used.find(({ id }) => id === pair.metrics[side].id)!.model,
+    ...(pair.metrics[side].kind && { kind: pair.metrics[side].kind }),
   });
   return {
     metrics: [named(0), named(1)],

@@ -1,13 +1,21 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { requireLanguages } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
-import { describeMetric, loadMetric } from "../metrics/registry.js";
+import { loadMetric } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
 import type { ThresholdsRecord } from "../record/thresholds.js";
 import type { TranslationsRecord } from "../record/translations.js";
 import { type GatedLanguage, OUTCOMES, RESOURCE_LEVELS, type ResourceLevel } from "../record/translations-language.js";
 import { shortHash } from "../store/content-hash.js";
-import { choosePairs, describePair, type GatePair, type PairOptions, readMinimums, withMinimum } from "./gate/pairs.js";
+import {
+  choosePairs,
+  describePair,
+  describeWithKind,
+  type GatePair,
+  type PairOptions,
+  readMinimums,
+  withMinimum,
+} from "./gate/pairs.js";
 import { clearance, gateLanguages, notRun, outcomeOf } from "./gate/verdict.js";
 import { readRatingMatrices } from "./human/ratings.js";
 import { checkSolutionNames, type TranslationInput } from "./input/read.js";
@@ -36,7 +44,7 @@ const STANDARD_PAIRS = ["quality", "similarity"];
 /** Everything that can be refused is refused here, before any model is loaded. */
 async function prepare(input: string, options: TranslationsOptions) {
   const calibrated = await readMinimums(options.thresholds);
-  const rankWith = options.rankWith === undefined ? undefined : describeMetric(options.rankWith, options.models);
+  const rankWith = options.rankWith === undefined ? undefined : describeWithKind(options.rankWith, calibrated, options);
   const { scored, computes, ...chosen } = await choosePairs(input, options, calibrated, rankWith && [rankWith.id]);
   const { grids } = scored.input;
   checkSolutionNames(grids, options.show);
@@ -77,8 +85,8 @@ export async function rankTranslations(input: string, options: TranslationsOptio
   const languages = results.map(({ language }) => language).sort(bestFirst);
   const ratings = Array.from(ratingMatrices.values(), ({ columns }) => [...columns]);
   const settings = {
-    pairs: pairs.map(({ name, threshold }) => `${name}>=${threshold.minimum}`),
-    "rank-with": rankers[0]?.id,
+    pairs: pairs.map(({ name, kind, threshold }) => `${name}(${kind})>=${threshold.minimum}`),
+    "rank-with": rankers[0] && `${rankers[0].id}(${rankers[0].kind ?? "quality"})`,
     show: shortlist,
     human: ratings.length > 0 ? shortHash(ratings) : null,
     resources: resources.size > 0 ? Array.from(resources, (level) => level.join("=")) : null,

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { compareRuns } from "../../dist/compare/compare-runs.js";
 import { planLanguages, rankLanguages } from "../../dist/index.js";
 import { assertClose } from "../support/close.js";
 import { corpusFolder, madeUpTexts } from "../support/made-up-corpus.js";
@@ -135,6 +136,23 @@ test("`against` matches through macrolanguages, skips the baseline's variants an
   await assert.rejects(rank({ against: file("language,x\nde,1\nde,2\n") }), /line 3: "de" is listed twice/);
   await assert.rejects(rank({ against: file("de,1\nfr,2\n") }), /needs a header row/);
   await assert.rejects(rank({ against: file("language,x\nde,many\n") }), /line 2: "many".*not a number/);
+});
+
+test("runs on one corpus are compared pair by pair, whatever their limits", async () => {
+  const [short, long, whole] = [await rank({ limit: 200 }), await rank({ limit: 300 }), await rank({})];
+  const asStored = (record) => ({ ...record, languages: record.languages.map(({ fullTextHash, ...rest }) => rest) });
+  for (const runs of [
+    [short, long],
+    [asStored(whole), short],
+    [asStored(short), short],
+  ]) {
+    const { changes, warnings } = compareRuns(runs, { maxDrop: 0 });
+    const unchanged = { paired: true, difference: { value: 0, low: 0, high: 0 } };
+    assertClose(changes[0].languages, Array(3).fill(unchanged), 1e-9);
+    assert.doesNotMatch(warnings.join(), /the texts/);
+  }
+  const other = await rank({ corpus: corpusFolder({ ...texts, deu: texts.fra }), limit: 300 });
+  assert.match(compareRuns([short, other]).warnings.join(), /the texts of deu\./);
 });
 
 test("a plan estimates the tokens of the run", async () => {

@@ -8,6 +8,7 @@ import { openScoredInput } from "../../dist/translations/input/scored-input.js";
 import { assertClose } from "../support/close.js";
 import { cohereServer } from "../support/cohere-server.js";
 import { fixture } from "../support/paths.js";
+import { refuses } from "../support/refuses.js";
 import { first, madeUpRows, run, tableFile } from "../support/translation-tables.js";
 
 test("score keeps the input's order and scores, and scores a repeat once", async (t) => {
@@ -56,6 +57,47 @@ test("any two sentence-transformers models make a pair, and saved scores give th
   const scored = await scoreTranslations(tableFile(rows), { ...options, metrics: ["one", "two"] });
   assert.deepEqual((await first(scored.rows, { ...options, thresholds })).pairs["one+two"], direct);
   assertClose(direct.minimum, direct.agreement.value - 0.05, 0.0005);
+});
+
+test("an embedding pair stays one when its scores are imported", async () => {
+  const models = { one: fixture("models/bert"), two: fixture("models/xlm-roberta") };
+  const computed = await calibrate(tableFile(madeUpRows({ metrics: [] })), {
+    models,
+    precision: "float32",
+    pairs: ["one+two"],
+  });
+  // Each step is significant, and under the 0.4 that embeddings need.
+  const rows = madeUpRows({
+    metrics: ["one", "two", "xcomet"],
+    levels: { a: 0.4, b: 0.2, c: 0 },
+    segments: 600,
+    noise: 0.05,
+  });
+  const judge = async (thresholds, options) => {
+    const { pairs, languages, warnings } = await run(rows, { thresholds, ...options });
+    const leaders = languages[0].ranking.filter(({ rank }) => rank.best === 1).length;
+    return [
+      Object.values(pairs)[0].kind,
+      languages[0].rankedBy.kind,
+      leaders > 1,
+      /--kinds one=quality,two=quality/.test(warnings),
+    ];
+  };
+  const asEmbedding = ["embedding", "embedding", true, false];
+  const asQuality = ["quality", "quality", false, false];
+  const derive = (options) => calibrate(tableFile(rows), { pairs: ["one+two"], ...options });
+
+  assert.deepEqual(await judge(computed), asEmbedding);
+  const withoutKinds = JSON.parse(
+    JSON.stringify(computed, (key, value) => (value === "embedding" ? undefined : value)),
+  );
+  assert.deepEqual(await judge(withoutKinds), asEmbedding, "a file from before kinds were stored");
+  assert.deepEqual(await judge(await derive()), asEmbedding.with(3, true));
+  assert.deepEqual(await judge(await derive(), { kinds: { one: "quality", two: "quality" } }), asQuality);
+  assert.deepEqual(await judge(await derive({ kinds: { one: "quality", two: "quality" } })), asQuality);
+  assert.deepEqual(await judge(await derive({ pairs: ["xcomet+two"] })), asQuality);
+  assert.deepEqual(await judge(await derive({ pairs: ["xcomet+two"], kinds: { two: "embedding" } })), asEmbedding);
+  for (const kinds of [{ one: "good" }, { three: "quality" }]) await refuses(derive({ kinds }), /Invalid --kinds/);
 });
 
 test("only a narrow miss is scored again at the finer precision", async () => {

@@ -1,5 +1,6 @@
 import { LingrankError } from "../../errors.js";
-import { baseModel, describeMetric, type MetricModels, type MetricSpec } from "../../metrics/registry.js";
+import { baseModel, describeMetric, kindByName, type MetricSpec } from "../../metrics/registry.js";
+import { METRIC_KINDS, type MetricKind } from "../../record/score.js";
 import type { Minimum, ThresholdsRecord } from "../../record/thresholds.js";
 import { loadRun } from "../../runs/load.js";
 import { hasScores, type SolutionGrid } from "../input/grid.js";
@@ -8,7 +9,7 @@ import { openScoredInput, type ScoredInput } from "../input/scored-input.js";
 
 export interface MetricPair {
   name: string;
-  kind: "quality" | "embedding";
+  kind: MetricKind;
   metrics: readonly [MetricSpec, MetricSpec];
 }
 
@@ -37,7 +38,7 @@ export async function readMinimums(thresholds: string | ThresholdsRecord | undef
 }
 
 /** A pair by its name, or two metrics joined by "+". */
-export function describePair(name: string, calibrated: Minimums, models: MetricModels = {}): MetricPair {
+export function describePair(name: string, calibrated: Minimums, options: PairOptions = {}): MetricPair {
   const known = calibrated.get(name) ?? FROZEN_MINIMUMS.get(name);
   const ids = known?.metrics.map(({ id }) => id) ?? name.split("+");
   if (ids.length !== 2 || ids[0] === ids[1] || ids.includes("")) {
@@ -47,8 +48,20 @@ export function describePair(name: string, calibrated: Minimums, models: MetricM
       `There is no pair "${name}". Name one of ${names}, or join two different metrics with "+".`,
     );
   }
-  const metrics = [describeMetric(ids[0]!, models), describeMetric(ids[1]!, models)] as const;
-  return { name, kind: metrics.some(({ kind }) => kind === "embedding") ? "embedding" : "quality", metrics };
+  const side = (index: 0 | 1) => describeWithKind(ids[index]!, calibrated, options);
+  const metrics = [side(0), side(1)] as const;
+  const kinds = metrics.map(({ kind }) => kind);
+  // With no sign of a quality metric, the cautious reading holds: embeddings claim large gaps only.
+  return { name, kind: kinds.includes("quality") && !kinds.includes("embedding") ? "quality" : "embedding", metrics };
+}
+
+/** Imported scores come without their model, so their kind is the one declared, else the one in the thresholds. */
+export function describeWithKind(id: string, calibrated: Minimums, { models, kinds = {} }: PairOptions): MetricSpec {
+  const spec = describeMetric(id, models);
+  if (spec.load) return spec;
+  const stored = [...calibrated.values()].flatMap(({ metrics }) => metrics).find((metric) => metric.id === id);
+  const declared = Object.hasOwn(kinds, id) ? kinds[id] : undefined;
+  return { ...spec, kind: declared ?? stored?.kind ?? (stored && kindByName(stored.model)) ?? spec.kind };
 }
 
 /** Joins a pair to its minimum, which is refused for models other than those it was derived with. */
@@ -74,6 +87,8 @@ export interface PairOptions extends InputOptions {
    * Default: the pairs whose scores are in the input, else `quality`.
    */
   pairs?: readonly string[];
+  /** By the id of a column of imported scores, the kind of metric that they come from. */
+  kinds?: Readonly<Record<string, MetricKind>>;
 }
 
 export interface ChosenPairs {
@@ -90,16 +105,33 @@ export async function choosePairs(
   calibrated: Minimums,
   otherMetrics: readonly string[] = [],
 ): Promise<ChosenPairs> {
-  const describe = (name: string) => describePair(name, calibrated, options.models);
+  const describe = (name: string) => describePair(name, calibrated, options);
   const candidates = [...new Set(options.pairs ?? [...FROZEN_MINIMUMS.keys(), ...calibrated.keys()])].map(describe);
   const ids = candidates.flatMap(({ metrics }) => metrics.map(({ id }) => id));
+  checkKinds(options, [...ids, ...otherMetrics]);
   const scored = await openScoredInput(input, [...new Set([...ids, ...otherMetrics])], options);
-  if (options.pairs) return { scored, pairs: candidates, computes: true };
-
   const isIn = (grid: SolutionGrid, { metrics }: MetricPair) => metrics.every(({ id }) => hasScores(grid, id));
   const imported = candidates.filter((pair) => scored.input.grids.some((grid) => isIn(grid, pair)));
+  for (const { name, metrics } of imported.filter(({ metrics }) => metrics.every(({ kind }) => !kind))) {
+    scored.input.warnings.push(
+      `Nothing says what kind of metrics ${name} are, so they count as embeddings, which claim large gaps only. ` +
+        `If they are quality metrics, add --kinds ${metrics.map(({ id }) => `${id}=quality`)}.`,
+    );
+  }
+  if (options.pairs) return { scored, pairs: candidates, computes: true };
   if (imported.length > 0) return { scored, pairs: imported, computes: false };
   // A thresholds file says which pairs its user wants, but text goes to a service only when that is asked for by name.
   const local = candidates.filter(({ name, metrics }) => calibrated.has(name) && !metrics.some(({ remote }) => remote));
   return { scored, pairs: local.length > 0 ? local : [describe("quality")], computes: true };
+}
+
+function checkKinds({ kinds = {}, models }: PairOptions, ids: readonly string[]): void {
+  for (const [id, kind] of Object.entries(kinds)) {
+    const spec = describeMetric(id, models);
+    const problem =
+      (!METRIC_KINDS.includes(kind) && `A metric's kind is ${METRIC_KINDS.join(" or ")}`) ||
+      (!ids.includes(id) && `The metrics here are ${[...new Set(ids)].join(", ")}`) ||
+      (spec.load && spec.kind !== kind && `Its kind is ${spec.kind}`);
+    if (problem) throw new LingrankError("bad-option", `Invalid --kinds ${id}=${kind}. ${problem}.`);
+  }
 }
