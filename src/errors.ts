@@ -24,3 +24,8 @@ export class LingrankError extends Error {
     super(message, options);
   }
 }
+
+/** The system's or a library's code for an error, such as ENOENT. */
+export function errorCode(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
+}

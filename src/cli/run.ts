@@ -33,36 +33,44 @@ export async function withLibrary<Result>(
   }
 }
 
+/** Text for people, or data in pieces. */
+type Rendered = string | Generator<string>;
+
 /** Every command ends here. A result that cannot be saved is still printed. */
 export async function present<Run extends RunRecord>(
   record: Run,
   flags: OutputFlags,
-  render: (record: Run) => string,
+  render: (record: Run) => Rendered,
 ): Promise<void> {
   const { out } = flags;
   try {
     if (out !== undefined) await (await import("../index.js")).saveRun(record, out);
   } finally {
-    print(record, flags, render);
+    await print(record, flags, render);
   }
   if (out !== undefined)
     display.show({ type: "notice", message: `Saved in ${out}. Open ${join(out, "report.html")}.` });
 }
 
 /** The answer to `--dry-run`. It is never saved. */
-export function presentPlan(plan: Plan, flags: OutputFlags): void {
-  print(plan, flags, ({ summary, steps }) =>
+export function presentPlan(plan: Plan, flags: OutputFlags): Promise<void> {
+  return print(plan, flags, ({ summary, steps }) =>
     steps.length > 0 ? `${summary}\n\n${table(PLAN_COLUMNS, steps)}` : summary,
   );
 }
 
 /** The result goes to standard output, as text or JSON, and its warnings to standard error. */
-export function print<Result extends { warnings: string[] }>(
+export async function print<Result extends { warnings: string[] }>(
   result: Result,
   { json }: OutputFlags,
-  render: (result: Result) => string,
+  render: (result: Result) => Rendered,
 ) {
-  for (const piece of json ? jsonPieces(result) : [`${plainLines(render(result))}\n`]) process.stdout.write(piece);
+  const { stdout } = process;
+  const rendered = json ? jsonPieces(result) : render(result);
+  for (const piece of typeof rendered === "string" ? [`${plainLines(rendered)}\n`] : rendered) {
+    // Data keeps its tabs and controls, unless a terminal would obey them. A failed write is reported by the stream.
+    if (await new Promise((done) => stdout.write(stdout.isTTY ? plainLines(piece) : piece, done))) break;
+  }
   for (const message of result.warnings) display.show({ type: "warning", message });
 }
 

@@ -2,10 +2,9 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { buildConnector, Response } from "undici";
-import { type ErrorCode, LingrankError } from "../errors.js";
+import { type ErrorCode, errorCode, LingrankError } from "../errors.js";
 import type { Control } from "../options.js";
 import { formatDuration } from "../present/format.js";
-import { errorCode } from "../store/disk.js";
 import { VERSION } from "../version.js";
 
 const MINUTE_MS = 60_000;

@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { badInput, inspect, LIMITS, quoted, requireFile, unreadable } from "../formats/input.js";
+import { badInput, inspect, LIMITS, quoted, unreadable } from "../formats/input.js";
+import { readText, streamText } from "../formats/text/decode.js";
 import { RECORD_FORMAT } from "../record/common.js";
 import { type RecordOf, type RunKind, runRecordSchema } from "../record/run.js";
 import { VERSION } from "../version.js";
@@ -38,10 +38,22 @@ export async function loadRun<Kind extends RunKind = RunKind>(
 }
 
 async function readJson(file: string): Promise<unknown> {
-  await requireFile(file, LIMITS.expandedBytes);
   try {
-    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file)));
+    return (await inspect(file)).size <= LIMITS.expandedBytes
+      ? JSON.parse(await readText(file))
+      : await readLongJson(file);
   } catch (error) {
     throw unreadable(file, error, "run record");
   }
+}
+
+/** A million scored rows are longer than a string can be. This takes three times as long as `JSON.parse`. */
+async function readLongJson(file: string): Promise<unknown> {
+  const { JSONParser } = await import("@streamparser/json");
+  const parser = new JSONParser({ paths: ["$"], separator: "" });
+  const values: unknown[] = [];
+  parser.onValue = ({ value }) => values.push(value);
+  for await (const piece of streamText(file)) parser.write(piece);
+  parser.end();
+  return values[0];
 }

@@ -3,8 +3,8 @@ import { createReadStream } from "node:fs";
 import { lstat, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { LingrankError } from "../errors.js";
-import { errorCode, explainDiskError } from "../store/disk.js";
+import { errorCode, LingrankError } from "../errors.js";
+import { explainDiskError } from "../store/disk.js";
 import { publishFile } from "../store/publish.js";
 
 const LEDGER_FILE = ".lingrank.json";

@@ -1,9 +1,9 @@
-import { formatCsv } from "../formats/table/csv-writer.js";
+import { csvPieces } from "../formats/table/csv-writer.js";
 import { REVIEW_RATING } from "../formats/translations/ratings.js";
 import type { TranslationsRecord } from "../record/translations.js";
 import { checksum, isUntouched, type Ledger } from "./ownership.js";
 
-const COLUMNS = ["language", "segment", "solution", "source", "translation"] as const;
+const SHEET_COLUMNS = ["language", "segment", "solution", "source", "translation", REVIEW_RATING];
 
 /** Labels are the user's text. The prefix keeps clear of names such as `con`, which Windows reserves. */
 const stemOf = (id: string) => `review/sheet-${id.replace(/[^\w-]+/g, "_").slice(0, 60)}`;
@@ -18,8 +18,7 @@ export async function placeReviewSheets({ languages }: TranslationsRecord, folde
   const taken = new Set<string>();
   for (const { id, review } of languages) {
     if (review === null) continue;
-    const rows = review.rows.map((row) => [...COLUMNS.map((column) => row[column]), null]);
-    const contents = [formatCsv([...COLUMNS, REVIEW_RATING], rows)];
+    const contents = [...csvPieces(review.rows, SHEET_COLUMNS)];
     const blank = await checksum(contents);
     for (let number = 1; ; number++) {
       const name = `${stemOf(id)}${number > 1 ? `.${number}` : ""}.csv`;

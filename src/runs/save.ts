@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { access, constants, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { LingrankError } from "../errors.js";
@@ -39,17 +39,19 @@ export async function saveRun(record: RunRecord, folder: string): Promise<void> 
   await checkRunFolder(folder, record.kind);
   const before = await readLedger(folder);
   const review = record.kind === "translations" ? await placeReviewSheets(record, folder, before) : null;
-  const files = new Map([[RECORD_FILE, [...jsonPieces(record)]], ...tablesOf(record), ...(review?.sheets ?? [])]);
+  const files = [[RECORD_FILE, jsonPieces(record)] as const, ...tablesOf(record), ...(review?.sheets ?? [])];
 
   const after: Ledger = { kind: record.kind, files: { ...review?.kept } };
   const meanwhile = { ...after, files: { ...before.files } };
   for (const [name, pieces] of files) {
-    after.files[name] = [await checksum(pieces)];
-    meanwhile.files[name] = [...(before.files[name] ?? []), ...after.files[name]];
+    await publishFile(join(folder, name), async (path) => {
+      await writeFile(path, pieces);
+      after.files[name] = [await checksum(createReadStream(path))];
+      meanwhile.files[name] = [...(before.files[name] ?? []), ...after.files[name]];
+      // Wherever a kill falls, the ledger knows each file, old or new, and the same command goes through.
+      await writeLedger(folder, meanwhile);
+    });
   }
-  // Wherever a kill falls from here on, the ledger knows each file, old or new, and the same command goes through.
-  await writeLedger(folder, meanwhile);
-  for (const [name, pieces] of files) await publishFile(join(folder, name), (path) => writeFile(path, pieces));
   await saveReport([record], join(folder, REPORT_FILE));
   for (const name of Object.keys(before.files)) {
     if (!after.files[name] && (await isUntouched(folder, name, before))) await rm(join(folder, name), { force: true });

@@ -1,13 +1,12 @@
-import { type CsvValue, formatCsv } from "../formats/table/csv-writer.js";
+import { csvPieces } from "../formats/table/csv-writer.js";
+import type { CsvRow } from "../present/columns.js";
 import type { RecordOf, RunKind, RunRecord } from "../record/run.js";
 import type { Estimate } from "../stats/intervals.js";
 import type { Rank } from "../stats/significance.js";
 
 /** The keys of a table's first row are its columns. */
-type Row = Record<string, CsvValue>;
+type Row = Record<string, CsvRow[string]>;
 type Tables<Run> = Record<`${string}.csv`, (record: Run) => readonly Row[]>;
-
-const ROWS_PER_PIECE = 10_000;
 
 const interval = (name: string, estimate: Estimate | null): Row => ({
   [name]: estimate?.value,
@@ -16,7 +15,7 @@ const interval = (name: string, estimate: Estimate | null): Row => ({
 });
 const places = (rank: Rank | null): Row => ({ rankBest: rank?.best, rankWorst: rank?.worst });
 
-function pick<Key extends string>(from: Record<NoInfer<Key>, CsvValue>, ...keys: Key[]): Row {
+function pick<Key extends string>(from: Record<NoInfer<Key>, CsvRow[string]>, ...keys: Key[]): Row {
   return Object.fromEntries(keys.map((key) => [key, from[key]]));
 }
 
@@ -116,19 +115,9 @@ const TABLES: { [Kind in RunKind]: Tables<RecordOf<Kind>> } = {
 export const tableNames = (kind: RunKind): string[] => Object.keys(TABLES[kind]);
 
 /** The record's CSV files by name, each in pieces. A table without rows is left out. */
-export function tablesOf(record: RunRecord): [string, string[]][] {
+export function tablesOf(record: RunRecord): [string, Iterable<string>][] {
   return Object.entries(TABLES[record.kind] as Tables<RunRecord>).flatMap(([name, rowsOf]) => {
     const rows = rowsOf(record);
     return rows.length > 0 ? [[name, csvPieces(rows)]] : [];
   });
-}
-
-function csvPieces(rows: readonly Row[]): string[] {
-  const columns = Object.keys(rows[0]!);
-  const pieces = [formatCsv(columns, [])];
-  for (let start = 0; start < rows.length; start += ROWS_PER_PIECE) {
-    const cells = rows.slice(start, start + ROWS_PER_PIECE).map((row) => columns.map((column) => row[column]));
-    pieces.push(formatCsv(columns, cells).slice(pieces[0]!.length));
-  }
-  return pieces;
 }

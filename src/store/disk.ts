@@ -2,16 +2,12 @@ import { existsSync } from "node:fs";
 import { stat, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
 import type Database from "libsql";
-import { LingrankError } from "../errors.js";
+import { errorCode, LingrankError } from "../errors.js";
 import { formatBytes } from "../present/format.js";
 
 const MAKE_ROOM =
   "Free some space (`lingrank cache` shows what is stored) or move the caches with LINGRANK_CACHE and HF_HOME, " +
   "then run the same command again: finished work is kept.";
-
-export function errorCode(error: unknown): string {
-  return error instanceof Error && "code" in error ? String(error.code) : "";
-}
 
 /** Turns a failure to write `path` into a message for the user. Other errors pass unchanged. */
 export function explainDiskError(error: unknown, path: string): unknown {

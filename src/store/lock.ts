@@ -2,7 +2,8 @@ import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Database from "libsql";
-import { errorCode, explainDiskError, openDatabase } from "./disk.js";
+import { errorCode } from "../errors.js";
+import { explainDiskError, openDatabase } from "./disk.js";
 
 const POLL_MS = 100;
 

@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { mkdir, open, readdir, rename, rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { errorCode, explainDiskError } from "./disk.js";
+import { errorCode } from "../errors.js";
+import { explainDiskError } from "./disk.js";
 
 /** Has `write` fill a temporary file, and only then gives it the name `path`, so that nobody reads half a file. */
 export async function publishFile(path: string, write: (temporaryPath: string) => Promise<void>): Promise<void> {

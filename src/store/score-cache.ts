@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import type Database from "libsql";
+import { errorCode } from "../errors.js";
 import type { Control } from "../options.js";
 import { decodeData, encodeData } from "./codec.js";
-import { errorCode, explainDiskError, openDatabase } from "./disk.js";
+import { explainDiskError, openDatabase } from "./disk.js";
 import { modelFolder } from "./folders.js";
 
 /** Part of the file's name, so that versions of lingrank with different formats can share a cache. */

@@ -2,8 +2,8 @@
 
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { formatCsv } from "../../dist/formats/table/csv-writer.js";
 import { saveRun } from "../../dist/index.js";
+import { formatCsv } from "../support/csv.js";
 import { madeUpTexts } from "../support/made-up-corpus.js";
 import { mockHub } from "../support/mock-hub.js";
 import { fixture, ROOT, shared } from "../support/paths.js";

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { packTar } from "modern-tar";
 import { openCorpus, openTexts } from "../../dist/formats/corpus/open.js";
 import { useHub } from "../support/mock-hub.js";
 import { oneFile } from "../support/one-file.js";
@@ -210,23 +211,23 @@ test("flores is FLORES+'s devtest, aligned by sentence id", async (context) => {
 });
 
 test("the FLORES-200 archive is read without unpacking it to disk", async () => {
-  const member = (name, text) => {
-    const block = Buffer.alloc(1024);
-    block.write(name);
-    block.write(text.length.toString(8).padStart(11, "0"), 124);
-    block.write(text, 512);
-    return block;
-  };
-  const tar = Buffer.concat([
-    member("./f/devtest/eng_Latn.devtest", "one\n"),
-    member("./f/dev/fra_Latn.dev", "un\n"),
-    member("../deu_Latn.devtest", "eins\n"),
-  ]);
+  const archive = (files) =>
+    packTar(Object.entries(files).map(([name, body]) => ({ header: { name, size: body.length }, body })));
+  const tar = await archive({
+    "./f/devtest/eng_Latn.devtest": "one\n",
+    "./f/dev/fra_Latn.dev": "un\n",
+    [`./${"long/".repeat(60)}deu_Latn.devtest`]: "eins\n",
+  });
   assert.deepEqual(await contents(oneFile("f.tar.gz", gzipSync(tar))), {
     aligned: true,
     "eng_Latn>deu_Latn": "one=eins",
   });
   await refuses(openCorpus(oneFile("f.tar.gz", gzipSync(tar).subarray(0, 40))), /cannot read this archive/);
+  for (const damaged of [tar.subarray(0, 514), tar.with(3, 0)]) {
+    await refuses(openCorpus(oneFile("f.tar.gz", gzipSync(damaged))), /cannot read this archive/);
+  }
+  const latin1 = await archive({ "eng.devtest": "one\n", "deu.devtest": Buffer.from("süß\n", "latin1") });
+  await refuses(contents(oneFile("f.tar.gz", gzipSync(latin1))), /deu\.devtest\): this is not UTF-8/);
 });
 
 test("plain texts need no baseline and no equal lengths", async () => {

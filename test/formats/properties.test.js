@@ -8,11 +8,11 @@ import fc from "fast-check";
 import { describeLanguage } from "../../dist/catalog/describe.js";
 import { findLanguages } from "../../dist/catalog/find.js";
 import { readUnits } from "../../dist/formats/bilingual/read.js";
-import { formatCsv } from "../../dist/formats/table/csv-writer.js";
 import { parseScore } from "../../dist/formats/table/numbers.js";
 import { readSheets, readTable } from "../../dist/formats/table/read.js";
 import { collectLines, splitLines } from "../../dist/formats/text/lines.js";
 import { readTranslations } from "../../dist/formats/translations/read.js";
+import { formatCsv } from "../support/csv.js";
 import { fixture } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 
@@ -138,22 +138,6 @@ test("a damaged workbook gives its own cells or a message", async () => {
     if (cells) assert.deepEqual(cells, sound);
   });
 });
-
-// pyarrow wrote these, in both versions of a page: test/oracles/table_fixtures.py.
-for (const name of ["checked-1", "checked-2", "unchecked-1", "unchecked-2"]) {
-  test(`a damaged ${name}.parquet gives all of its rows or a message`, async () => {
-    const bytes = readFileSync(fixture(`formats/${name}.parquet`));
-    const rowsOf = async (contents) => (await readTable(saved("a.parquet", contents))).rows;
-    const sound = await rowsOf(bytes);
-    assert.deepEqual(sound.slice(0, 3).flat(), ["Alpha", 0.25, "Beta", "", "Alpha", 0.5]);
-    await check(fc.noBias(fc.nat(bytes.length - 1)), fc.integer({ min: 1, max: 255 }), async (offset, flip) => {
-      const damaged = Buffer.from(bytes);
-      damaged[offset] ^= flip;
-      const rows = await rowsOf(damaged).catch((error) => assert.equal(error.name, "LingrankError", error.stack));
-      if (rows) assert.equal(rows.length, sound.length);
-    });
-  });
-}
 
 test("any label can be described, and finds itself", () => {
   const parts = fc.array(

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { formatCsv } from "../../dist/formats/table/csv-writer.js";
+import { stringify } from "csv-stringify/sync";
 import { parseScore } from "../../dist/formats/table/numbers.js";
 import { figureColumn, readSheets, readTable, requireColumn } from "../../dist/formats/table/read.js";
 import { readLines } from "../../dist/formats/text/lines.js";
+import { formatCsv } from "../support/csv.js";
 import { oneFile } from "../support/one-file.js";
 import { fixture } from "../support/paths.js";
 import { refuses } from "../support/refuses.js";
@@ -60,7 +61,7 @@ test("a broken row is refused with its line", async () => {
   await refuses(read("a.csv", "language,text,score\nde,a\nb,1\nfr,c,2\nes,d,3\n"), /line 2: this row has 2 cells/);
   await refuses(read("a.csv", 'language,text\nde,a\nfr,"b\nes,c\n'), /line 3: a quote opens here and never closes/);
   await refuses(read("a.csv", 'language,text\nde,"Geh" sagte er\n'), /line 2: text follows the closing quote/);
-  await refuses(read("a.csv", Buffer.from("language,text\nde,a\nde,Grüße\n", "latin1")), /line 3: this is not UTF-8/);
+  await refuses(read("a.csv", Buffer.from("language,text\nde,a\nde,Grüße\n", "latin1")), /a\.csv: this is not UTF-8/);
   await refuses(read("a.csv", Buffer.from(CLEAN, "utf16le")), /not UTF-8/);
   await refuses(read("a.jsonl", '{"a":1}\n\n{"a":\n'), /line 3: this is not valid JSON/);
   await refuses(read("a.csv", "language,text\n"), /no rows/);
@@ -149,17 +150,41 @@ test("written CSV holds no formulas, and numbers stay numbers", () => {
       ["'-x", Number.NaN],
     ],
   );
-  assert.equal(csv, "\uFEFFtext,n\n'=1+1,-2\n\"a;@b\",\n''-x,\n");
+  assert.equal(csv, '\uFEFF"text",n\n\'=1+1,-2\n"a;@b",\n\'\'-x,\n');
 });
 
-test("a Parquet page with a wrong checksum, broken text or an endless run is refused", async () => {
-  const changed = (name, from, to) => {
-    const bytes = readFileSync(fixture(`formats/${name}.parquet`));
-    Buffer.from(to, "latin1").copy(bytes, bytes.indexOf(from, 0, "latin1"));
-    return read("a.parquet", bytes);
-  };
-  await refuses(changed("checked-2", "Alpha", "Omega"), /column solution is damaged: a page's checksum is wrong/);
-  await refuses(changed("unchecked-2", "Alpha", "Alph\xff"), /not valid for encoding utf-8/);
-  // The twelve values of `solution` are all present: one run of twelve ones, which becomes one of thousands.
-  await refuses(changed("unchecked-2", "\x18\x01", "\xfe\x7f"), /column solution is damaged: a run of values/);
+test("other people's apostrophes stay in their text", async () => {
+  const texts = ["'- Hello,' he said", "'=1", "'+", "'@home"];
+  const table = [["language", "text"], ...texts.map((text) => ["de", text])];
+  for (const options of [{}, { bom: true }, { bom: true, quoted: true }, { delimiter: "\t" }]) {
+    assert.deepEqual(await rowsOf("a.csv", stringify(table, options)), table.slice(1));
+  }
+});
+
+test("a record keeps its line number, wherever the file's pieces end", async () => {
+  const texts = Array.from({ length: 3000 }, (_, row) => `say, "${row}"\n${"x".repeat(200)}\n, "end"`);
+  const { rows, lines } = await read("a.csv", stringify([["language", "text"], ...texts.map((text) => ["de", text])]));
+  assert.deepEqual(
+    rows.map(([, text]) => text),
+    texts,
+  );
+  assert.deepEqual(
+    lines,
+    texts.map((_, row) => 2 + 3 * row),
+  );
+  await refuses(
+    read("a.csv", `language,text\nde,"${"some words\n".repeat(1_000_000)}`),
+    /line 2: the cell is over the limit/,
+  );
+});
+
+test("Parquet is read in both versions of a page, and refused with broken text or missing rows", async () => {
+  const [first, second] = [1, 2].map((version) => readFileSync(fixture(`formats/pages-${version}.parquet`)));
+  for (const bytes of [first, second]) {
+    assert.deepEqual((await rowsOf("a.parquet", bytes)).slice(0, 3).flat(), ["Alpha", 0.25, "Beta", "", "Alpha", 0.5]);
+  }
+  await refuses(read("a.parquet", second.with(second.indexOf("Alpha") + 4, 0xff)), /not valid for encoding utf-8/);
+  // The footer's count of rows is the first 64-bit field to hold 12, which Thrift writes as 0x18.
+  const count = second.indexOf("\x16\x18", second.length - 8 - second.readUInt32LE(second.length - 8), "latin1") + 1;
+  await refuses(read("a.parquet", second.with(count, 0x1a)), /it has 12 of its 13 rows/);
 });

@@ -63,6 +63,4 @@ for pair, sides, codec in [
 
 scores = pa.table({"solution": ["Alpha", "Beta"] * 6, "labse": [0.25, None, 0.5] * 4})
 for version in ["1.0", "2.0"]:
-    for name, checksums in [("checked", True), ("unchecked", False)]:
-        path = OUT / f"{name}-{version[0]}.parquet"
-        pq.write_table(scores, path, data_page_version=version, write_page_checksum=checksums, store_schema=False)
+    pq.write_table(scores, OUT / f"pages-{version[0]}.parquet", data_page_version=version, store_schema=False)

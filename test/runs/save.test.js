@@ -4,6 +4,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { parse } from "csv-parse/sync";
 import { loadRun, rankTranslations, saveReport, saveRun } from "../../dist/index.js";
+import { jsonPieces } from "../../dist/runs/json.js";
+import { tablesOf } from "../../dist/runs/tables.js";
+import { sum } from "../../dist/stats/descriptive.js";
 import { startNode, startScript } from "../support/child.js";
 import { CLI } from "../support/paths.js";
 import { KINDS, stored, storedPath, storedWith } from "../support/records.js";
@@ -136,7 +139,7 @@ test("after a kill at any step of saving, the same save goes through", async () 
   later.languages.pop();
   const expected = contents(await saved(later));
   const path = join(await saved(later), "run.json");
-  const steps = Array.from({ length: Object.keys(expected).length + 1 }, async (_, step) => {
+  const steps = Array.from({ length: 2 * Object.keys(expected).length - 2 }, async (_, step) => {
     const folder = await saved(stored("languages"));
     const { signal } = await startScript(`
       const { default: files } = await import("node:fs/promises");
@@ -186,4 +189,14 @@ test("lingrank report writes to standard output, a file or a folder", async () =
   assert.equal(stdout.match(/<article/g).length, 2);
   assert.ok(read(folder, "both.html").startsWith(stdout));
   assert.ok(existsSync(join(folder, "report.html")));
+});
+
+// large.slow.js takes a run that is too long for a string through the command itself.
+test("a score run is written in pieces, none of which grows with the run", () => {
+  const record = stored("score");
+  record.rows = Array(200).fill({ ...record.rows[0], source: "word ".repeat(20_000) });
+  for (const pieces of [jsonPieces(record), tablesOf(record)[0][1]]) {
+    const lengths = Array.from(pieces, ({ length }) => length);
+    assert.ok(sum(lengths) > 20e6 && Math.max(...lengths) < 1.2e6);
+  }
 });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { formatCsv } from "../../dist/formats/table/csv-writer.js";
 import { rankTranslations } from "../../dist/index.js";
+import { formatCsv } from "./csv.js";
 import { normals } from "./numbers.js";
 import { scratch } from "./scratch.js";
 

@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { readTranslations } from "../../dist/formats/translations/read.js";
 import { startNode } from "../support/child.js";
 import { cohereServer } from "../support/cohere-server.js";
+import { oneFile } from "../support/one-file.js";
 import { CLI } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 import { madeUpRows, tableFile } from "../support/translation-tables.js";
@@ -94,4 +96,19 @@ test("the review sheet that --out writes ranks its language once it is filled in
   );
   const { stdout } = await lingrank("translations", input, "--human", join(out, "review"));
   assert.match(stdout, /^de .* neither +e, say people$/m);
+});
+
+test("redirected, score's table holds the texts as they were scored, and reads back the same", async (t) => {
+  await cohereServer(t);
+  const texts = ["a\ttab", "an \u001b[31m escape \u202e", "- a dash", "'- Hello,' he said", "=1+1"];
+  const rows = texts.map((translation, segment) => ({
+    language: "de",
+    segment,
+    solution: "a",
+    source: "One",
+    translation,
+  }));
+  const input = oneFile("input.jsonl", rows.map((row) => JSON.stringify(row)).join("\n"));
+  const { stdout } = await startNode([CLI, "score", input, "--metrics", "cohere"]).ended;
+  assert.deepEqual((await readTranslations(oneFile("scored.csv", stdout))).languages[0].translations, texts);
 });

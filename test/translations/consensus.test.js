@@ -12,7 +12,11 @@ async function gridOf(texts) {
 test("with one other translation, consensus is sacrebleu's chrF, and a repeat adds no weight", async () => {
   const [a, b] = ["Die Katze sitzt auf der Matte, die Katze schläft.", "Eine Katze saß auf der Matte."];
   // sacrebleu.sentence_chrf(a, [b]).score / 100, and the reverse.
-  assertClose(chrfConsensus(await gridOf([a, b, b, ""])), [0.5334616639, 0.37984259094, 0.37984259094], 1e-9);
+  assertClose(
+    chrfConsensus(await gridOf([a, b, b, ""])),
+    [0.5334616639, 0.37984259094, 0.37984259094, Number.NaN],
+    1e-9,
+  );
 });
 
 test("completeness counts only what falls short of the median length", async () => {

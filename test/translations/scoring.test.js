@@ -88,9 +88,7 @@ test("an embedding pair stays one when its scores are imported", async () => {
   const derive = (options) => calibrate(tableFile(rows), { pairs: ["one+two"], ...options });
 
   assert.deepEqual(await judge(computed), asEmbedding);
-  const withoutKinds = JSON.parse(
-    JSON.stringify(computed, (key, value) => (value === "embedding" ? undefined : value)),
-  );
+  const withoutKinds = JSON.parse(JSON.stringify(computed, (_, value) => (value === "embedding" ? undefined : value)));
   assert.deepEqual(await judge(withoutKinds), asEmbedding, "a file from before kinds were stored");
   assert.deepEqual(await judge(await derive()), asEmbedding.with(3, true));
   assert.deepEqual(await judge(await derive(), { kinds: { one: "quality", two: "quality" } }), asQuality);

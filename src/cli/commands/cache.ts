@@ -37,7 +37,7 @@ export function define(command: Command): void {
 
 async function list({ json }: Flags): Promise<void> {
   const contents = await withLibrary((library) => library.listCache());
-  print({ ...contents, warnings: [] }, { json }, ({ folder, downloadsFolder, models }) => {
+  await print({ ...contents, warnings: [] }, { json }, ({ folder, downloadsFolder, models }) => {
     if (models.length === 0) return `Nothing is stored in ${folder}.`;
     const places = `Scores and converted weights are in ${folder}, downloads in ${downloadsFolder}.`;
     return `${table(COLUMNS, models)}\n\n${formatBytes(totalBytes(contents))} in all. ${places}\nTo free space: lingrank cache clear <model>`;
@@ -51,7 +51,7 @@ async function clear(models: string[], flags: Flags): Promise<void> {
   const named = PART_NAMES.filter((part) => flags[part]);
   const parts = named.length > 0 ? named : undefined;
   const removed = await withLibrary((library) => library.clearCache(flags.all ? "all" : models, { parts }));
-  print({ ...removed, warnings: [] }, { json: flags.json }, () => `Removed ${formatBytes(totalBytes(removed))}.`);
+  await print({ ...removed, warnings: [] }, { json: flags.json }, () => `Removed ${formatBytes(totalBytes(removed))}.`);
 }
 
 function totalBytes({ models }: CacheContents): number {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { formatCsv } from "../../formats/table/csv-writer.js";
+import { csvPieces } from "../../formats/table/csv-writer.js";
 import type { ScoreRecord } from "../../record/score.js";
 import { addInputOptions, addRunOptions, type InputFlags, parseList } from "../options.js";
 import { present, presentPlan, withLibrary } from "../run.js";
@@ -21,10 +21,4 @@ export function define(command: Command): void {
 }
 
 /** A table that `lingrank translations` reads. */
-function render({ rows, metrics }: ScoreRecord): string {
-  const columns = ["language", "segment", "solution", "source", "translation", ...metrics.map(({ id }) => id)];
-  return formatCsv(
-    columns,
-    rows.map((row) => columns.map((column) => row[column])),
-  ).trimEnd();
-}
+const render = ({ rows }: ScoreRecord) => csvPieces(rows);

@@ -15,7 +15,7 @@ export function define(command: Command): void {
       const options = { ...flags, ...control };
       if (flags.dryRun) return presentPlan(await planVerification(input, options), flags);
       const record = await verifyMetrics(input, options);
-      print(record, flags, render);
+      await print(record, flags, render);
       if (!record.checks.every(({ passed }) => passed)) process.exitCode = EXIT.checkFailed;
     }),
   );

@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
 import type { z } from "zod";
 import { LingrankError } from "../../errors.js";
+import { readText } from "../../formats/text/decode.js";
 import type { Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
 
@@ -13,7 +13,7 @@ export async function readConfig<T>(
 ): Promise<T> {
   const where = `${path} of ${repository.source.name}`;
   if (!repository.has(path)) throw new LingrankError("unsupported-model", `There is no ${where}.`);
-  const text = await readFile(await repository.fetch(path, control), "utf8");
+  const text = await readText(await repository.fetch(path, control));
   let json: unknown;
   try {
     json = JSON.parse(text);

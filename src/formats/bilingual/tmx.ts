@@ -1,7 +1,7 @@
 import { describeLanguage } from "../../catalog/describe.js";
 import { findLanguages } from "../../catalog/find.js";
 import { badInput } from "../input.js";
-import { streamText } from "../text/lines.js";
+import { streamText } from "../text/decode.js";
 import { parseXml, type XmlAttributes } from "../text/xml.js";
 import { GAP, InlineContent } from "./inline.js";
 import { type TranslationUnit, usualCase, type Variant } from "./unit.js";

@@ -1,8 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { errorCode } from "../../errors.js";
 import { badInput, LIMITS, overLimit, requireFile, unreadable } from "../input.js";
 import { figureColumn, findColumn, readTable, requireColumn, textColumn } from "../table/read.js";
+import { decodeText } from "../text/decode.js";
 import { collectLines, splitLines, type TextFile } from "../text/lines.js";
 import type { Tree } from "./tree.js";
 
@@ -36,22 +38,14 @@ async function readPlusFile(path: string, place: string): Promise<TextFile> {
   );
 }
 
-const TAR_BLOCK = 512;
-
 /** The `devtest` files of `flores200_dataset.tar.gz`. They are read in memory and never written to disk. */
 export async function floresArchiveFiles(path: string): Promise<LineFiles> {
-  const tar = await unpack(path);
   const files: LineFiles = new Map();
-  for (let offset = 0; offset + TAR_BLOCK <= tar.length && tar[offset] !== 0; ) {
-    const field = (start: number, end: number) => tar.toString("utf8", offset + start, offset + end).split("\0")[0]!;
-    const name = posix.basename(field(0, 100));
-    const start = offset + TAR_BLOCK;
-    const size = Number.parseInt(field(124, 136), 8);
-    if (!(size >= 0 && start + size <= tar.length)) throw badInput(path, "this is not a whole tar archive.");
-    const isFile = ["", "0"].includes(field(156, 157));
-    const id = /^(\w+)\.devtest$/.exec(name)?.[1];
-    if (isFile && id) files.set(id, () => readMember(`${path} (${name})`, tar.subarray(start, start + size)));
-    offset = start + Math.ceil(size / TAR_BLOCK) * TAR_BLOCK;
+  for (const { header, data } of await unpack(path)) {
+    const name = posix.basename(header.name);
+    const [id, place] = [/^(\w+)\.devtest$/.exec(name)?.[1], `${path} (${name})`];
+    if (header.type !== "file" || !id) continue;
+    files.set(id, async () => ({ place, lines: await collectLines(splitLines(place, decodeText(place, [data!]))) }));
   }
   if (files.size > 0) return new Map([...files].sort(([a], [b]) => (a < b ? -1 : 1)));
   throw badInput(
@@ -60,17 +54,15 @@ export async function floresArchiveFiles(path: string): Promise<LineFiles> {
   );
 }
 
-async function unpack(path: string): Promise<Buffer> {
+async function unpack(path: string) {
   await requireFile(path, LIMITS.expandedBytes);
   try {
-    return gunzipSync(await readFile(path), { maxOutputLength: LIMITS.expandedBytes });
+    const { unpackTar } = await import("modern-tar");
+    return await unpackTar(gunzipSync(await readFile(path), { maxOutputLength: LIMITS.expandedBytes }), {
+      strict: true,
+    });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_BUFFER_TOO_LARGE") throw unreadable(path, error, "archive");
+    if (errorCode(error) !== "ERR_BUFFER_TOO_LARGE") throw unreadable(path, error, "archive");
     throw overLimit(path, "what it unpacks to", LIMITS.expandedBytes, "bytes");
   }
 }
-
-const readMember = async (place: string, bytes: Buffer): Promise<TextFile> => ({
-  place,
-  lines: await collectLines(splitLines(place, [new TextDecoder().decode(bytes)])),
-});

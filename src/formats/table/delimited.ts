@@ -1,7 +1,21 @@
-import { LingrankError } from "../../errors.js";
+import { createRequire } from "node:module";
+import { sum } from "../../stats/descriptive.js";
+import { badInput, LIMITS, overLimit } from "../input.js";
 import { readLines, streamLines } from "../text/lines.js";
+import { GUARDED_HEADER, unguard } from "./csv-writer.js";
 import type { Rows } from "./sheet.js";
-import { type Dialect, RecordTokenizer } from "./tokenizer.js";
+
+// csv-parse takes five times as long, which is seven seconds more on the gate's seven million rows.
+// An import would first scan this CommonJS file for its exports.
+const Papa: typeof import("papaparse") = createRequire(import.meta.url)("papaparse");
+
+export interface Dialect {
+  delimiter: string;
+  /** False for tab-separated text in which a quote is just a character. */
+  quoting: boolean;
+  /** Whether lingrank wrote the file, and put apostrophes before what looks like a formula. */
+  guarded?: boolean;
+}
 
 const SAMPLE_LINES = 100;
 /** A first line that tells Excel the separator. */
@@ -17,22 +31,18 @@ export async function findDialect(path: string): Promise<Dialect> {
   const delimiter = SEPARATOR_LINE.exec(sample[0] ?? "")?.[1] ?? candidates[best]!;
   const header = sample.find((line) => line.includes("\t"))?.split("\t") ?? [""];
   const headerIsQuoted = header.every((cell) => /^".*"$/.test(cell));
-  return { delimiter, quoting: delimiter !== "\t" || headerIsQuoted || (await tabsAreQuoted(path, header.length)) };
+  const quoting = delimiter !== "\t" || headerIsQuoted || (await tabsAreQuoted(path, header.length));
+  return { delimiter, quoting, guarded: GUARDED_HEADER.test(sample[0] ?? "") };
 }
 
 /** The share of records that have the commonest width, with a slight preference for more columns. */
 function fitOf(sample: readonly string[], dialect: Dialect): number {
-  const tokenizer = new RecordTokenizer("", dialect);
-  const widths: number[] = [];
-  try {
-    for (const line of sample.filter((text) => text.trim())) {
-      for (const row of tokenizer.push([line]).rows) widths.push(row.length);
-    }
-  } catch (error) {
-    // Broken quoting speaks against the dialect, and hides where the next record starts.
-    if (!(error instanceof LingrankError)) throw error;
-    widths.push(1);
-  }
+  const { rows, isBroken } = parseRecords(
+    sample.filter((line) => line.trim()),
+    dialect,
+  );
+  // Broken quoting speaks against the dialect, and hides where the next record starts.
+  const widths = [...rows.map(({ length }) => length), ...(isBroken ? [1] : [])];
   const share = (width: number) => widths.filter((other) => other === width).length / widths.length;
   return Math.max(0, ...widths.filter((width) => width > 1).map((width) => share(width) + width / 1e6));
 }
@@ -71,7 +81,44 @@ async function tabsAreQuoted(path: string, width: number): Promise<boolean> {
 
 /** The records of a CSV or TSV file, header included. */
 export async function* streamRecords(path: string, dialect: Dialect): AsyncGenerator<Rows<string>> {
-  const tokenizer = new RecordTokenizer(path, dialect);
-  for await (const lines of streamLines(path)) yield tokenizer.push(lines);
-  tokenizer.end();
+  let line = 1;
+  /** The lines of a record whose quoted cell goes on. */
+  let open: string[] = [];
+  for await (const batch of streamLines(path)) {
+    const texts = open.concat(batch);
+    const { rows, isBroken } = parseRecords(texts, dialect);
+    const first = line;
+    const spansLines = rows.length < texts.length;
+    const lines = rows.map((row) => {
+      const start = line;
+      line += spansLines ? row.join("").split("\n").length : 1;
+      return start;
+    });
+    yield { rows: dialect.guarded ? rows.map((row) => row.map(unguard)) : rows, lines };
+    const here = `${path}, line ${line}`;
+    if (isBroken) {
+      throw badInput(
+        here,
+        "text follows the closing quote of a cell. Put the whole cell in quotes and double the quotes inside it.",
+      );
+    }
+    open = texts.slice(line - first);
+    if (sum(open.map(({ length }) => length + 1)) > LIMITS.lineLength)
+      throw overLimit(here, "the cell", LIMITS.lineLength, "characters");
+  }
+  if (open.length > 0) throw badInput(`${path}, line ${line}`, "a quote opens here and never closes.");
+}
+
+/** The whole records in `lines`, up to one whose quoting is broken. */
+function parseRecords(lines: readonly string[], { delimiter, quoting }: Dialect) {
+  let text = `${lines.join("\n")}\n`;
+  // People write `a, "b"`. The pattern takes in whole quoted cells, so that spaces inside them stay.
+  if (quoting && text.includes(' "')) {
+    const quotedCell = new RegExp(`(?<=^|[\\n${delimiter.replace(/[\\\]^-]/, "\\$&")}]) *("[^"]*(?:""[^"]*)*"?)`, "g");
+    text = text.replace(quotedCell, "$1");
+  }
+  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n", fastMode: !quoting });
+  const broken = errors.find(({ code }) => code === "InvalidQuotes");
+  // The last row is what follows the last line end: nothing, or the start of a record.
+  return { rows: data.slice(0, broken ? broken.row : -1), isBroken: broken !== undefined };
 }

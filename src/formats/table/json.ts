@@ -1,5 +1,6 @@
-import { badInput, LIMITS, overLimit, requireFile } from "../input.js";
-import { streamLines, streamText } from "../text/lines.js";
+import { badInput, LIMITS, overLimit } from "../input.js";
+import { readText } from "../text/decode.js";
+import { streamLines } from "../text/lines.js";
 import { isObject, objectRows } from "./objects.js";
 import type { RowBlock } from "./sheet.js";
 
@@ -63,9 +64,7 @@ export async function* jsonLinesBlocks(path: string): AsyncGenerator<RowBlock> {
 
 /** An array of objects, an object that holds one under `rows` or `data`, or JSON Lines under the name `.json`. */
 export async function* jsonBlocks(path: string): AsyncGenerator<RowBlock> {
-  await requireFile(path, LIMITS.expandedBytes);
-  let text = "";
-  for await (const piece of streamText(path)) text += piece;
+  const text = await readText(path);
   if (/^\s*\{.*\}\s*\n\s*\{/.test(text.slice(0, LIMITS.lineLength))) return yield* jsonLinesBlocks(path);
   const value = parseJson(text, () => path);
   const objects = isObject(value) ? (value.rows ?? value.data ?? [value]) : value;

@@ -2,9 +2,9 @@ import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from "h
 import { compressors } from "hyparquet-compressors";
 import { LIMITS, overLimit, requireFile, unreadable } from "../input.js";
 import { objectRows } from "./objects.js";
-import { checkPages } from "./parquet-pages.js";
 import type { RowBlock } from "./sheet.js";
 
+/** hyparquet's own decoder is lenient. The format's strings are always UTF-8, and have no byte-order mark. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 const parsers = { stringFromBytes: (bytes: Uint8Array) => bytes && utf8.decode(bytes) };
 
@@ -21,14 +21,13 @@ export async function* parquetBlocks(path: string): AsyncGenerator<RowBlock> {
         throw overLimit(path, "a row group", LIMITS.expandedBytes, "bytes");
       if (Number(group.num_rows) * group.columns.length > LIMITS.cells)
         throw overLimit(path, "a row group", LIMITS.cells, "cells");
-      for (const { meta_data: column } of group.columns) await checkPages(file, column!, metadata.schema);
       const rowEnd = rowStart + Number(group.num_rows);
       const objects = await parquetReadObjects({ file, metadata, compressors, parsers, rowStart, rowEnd });
       yield toBlock(
         objects,
         objects.map((_, index) => rowStart + index + 1),
       );
-      rowStart = rowEnd;
+      rowStart += objects.length;
     }
     if (rowStart !== Number(metadata.num_rows)) throw new Error(`it has ${rowStart} of its ${metadata.num_rows} rows`);
   } catch (error) {

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { crc32 } from "node:zlib";
 import { type Entry, openPromise } from "yauzl";
 import { badInput, LIMITS, overLimit } from "../input.js";
+import { decodeText } from "../text/decode.js";
 import { parseXml, type XmlHandlers } from "../text/xml.js";
 
 /** The XML parts of an Office Open XML file. Nothing is unpacked to disk. */
@@ -13,12 +14,11 @@ export interface Parts {
 }
 
 /** yauzl leaves the checksum to its caller, and a flipped bit can leave the XML well-formed. */
-async function* checkedText(path: string, stream: AsyncIterable<Buffer>, checksum: number): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
+async function* checked(path: string, stream: AsyncIterable<Buffer>, checksum: number): AsyncGenerator<Buffer> {
   let sum = 0;
   for await (const bytes of stream) {
     sum = crc32(bytes, sum);
-    yield decoder.decode(bytes, { stream: true });
+    yield bytes;
   }
   if (sum !== checksum) throw badInput(path, "this workbook is damaged: its checksum is wrong.");
 }
@@ -41,7 +41,8 @@ export async function openParts(path: string): Promise<Parts> {
     expanded += entry.uncompressedSize;
     if (expanded > LIMITS.expandedBytes) throw overLimit(path, "what it unpacks to", LIMITS.expandedBytes, "bytes");
     const stream = await zip.openReadStreamPromise(entry);
-    await parseXml(`${path} (${part})`, checkedText(path, stream, entry.crc32), handlers);
+    const place = `${path} (${part})`;
+    await parseXml(place, decodeText(place, checked(path, stream, entry.crc32)), handlers);
   }
 
   async function relations(part: string) {

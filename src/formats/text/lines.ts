@@ -1,45 +1,5 @@
-import { isAscii } from "node:buffer";
-import { createReadStream } from "node:fs";
-import { badInput, LIMITS, overLimit, requireFile, unreadable } from "../input.js";
-
-/** Strings this long are never moved by the garbage collector. */
-const PIECE_BYTES = 2 ** 18;
-
-/** UTF-8, or the UTF-16 that a byte-order mark announces, as translation tools and Excel write it. */
-const encodingOf = ([first, second]: Uint8Array) =>
-  first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
-
-/** A file's text in pieces, without its byte-order mark. */
-export async function* streamText(path: string): AsyncGenerator<string> {
-  await requireFile(path);
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  try {
-    for await (const bytes of createReadStream(path, { highWaterMark: PIECE_BYTES })) {
-      // Such as UTF-16 without its mark, or a file that is no text at all.
-      if (!decoder && encodingOf(bytes) === "utf-8" && bytes.subarray(0, 16).includes(0)) throw notUtf8(path);
-      decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
-      // ASCII makes strings of one byte a character, which parse much faster than a streaming decoder's.
-      const isPlain = decoder.encoding === "utf-8" && isAscii(bytes);
-      yield isPlain ? decoder.decode() + bytes.toString("latin1") : decoder.decode(bytes, { stream: true });
-    }
-    decoder?.decode();
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw unreadable(path, error);
-    throw notUtf8(`${path}, line ${await firstInvalidLine(path)}`);
-  }
-}
-
-const notUtf8 = (place: string) => badInput(place, 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").');
-
-async function firstInvalidLine(path: string): Promise<number> {
-  let count = 0;
-  for await (const lines of splitLines(path, createReadStream(path, "utf8"))) {
-    const index = lines.findIndex((line) => line.includes("\uFFFD"));
-    if (index >= 0) return count + index + 1;
-    count += lines.length;
-  }
-  return count;
-}
+import { badInput, LIMITS, overLimit } from "../input.js";
+import { notText, streamText } from "./decode.js";
 
 const withoutReturn = (line: string): string =>
   line.endsWith("\r") ? line.slice(0, line.endsWith("\r\r") ? -2 : -1) : line;
@@ -57,6 +17,8 @@ export async function* splitLines(place: string, pieces: AsyncIterable<string> |
     if (lines[0].length > LIMITS.lineLength) {
       throw overLimit(`${place}, line ${count + 1}`, "the line", LIMITS.lineLength, "characters");
     }
+    // UTF-16 without its mark can be valid UTF-8, but no text opens with NULs.
+    if (count === 0 && lines[0].includes("\0")) throw notText(place);
     rest = lines.pop()!;
     count += lines.length;
     if (lines.length > 0) yield lines.map(withoutReturn);

@@ -2,6 +2,7 @@ import { basename, join } from "node:path";
 import type { Control } from "../../options.js";
 import { badInput, inspect } from "../input.js";
 import { COLUMN_NAMES, ROW_ID_NAMES } from "../table/column-names.js";
+import { unguard } from "../table/csv-writer.js";
 import { scoreAt } from "../table/numbers.js";
 import { findColumn, readSheets, requireColumn, TABLE_FILE, type Table } from "../table/read.js";
 import { labelAt } from "../table/sheet.js";
@@ -77,8 +78,10 @@ function tableRatings({ sheet, rows, lines }: Table, fallback: string | undefine
   const [rating, solution] = [requireColumn(sheet, RATING_NAMES), requireColumn(sheet, COLUMN_NAMES.solution)];
   const [language, source] = [findColumn(sheet, COLUMN_NAMES.language), findColumn(sheet, COLUMN_NAMES.source)];
   const segment = findColumn(sheet, source < 0 ? [...COLUMN_NAMES.segment, ...ROW_ID_NAMES] : COLUMN_NAMES.segment);
+  // A review sheet comes back through a spreadsheet, which keeps its guards and not the mark of them.
+  const restore = sheet.header[rating] === REVIEW_RATING ? unguard : (text: string) => text;
   return rows.flatMap((row, index) => {
-    const label = (column: number) => labelAt(sheet, row, column, lines[index]!);
+    const label = (column: number) => restore(labelAt(sheet, row, column, lines[index]!));
     const value = scoreAt(sheet, row, rating, lines[index]!);
     if (Number.isNaN(value)) return [];
     return {

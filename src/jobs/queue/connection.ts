@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { Redis } from "ioredis";
-import { LingrankError } from "../../errors.js";
+import { errorCode, LingrankError } from "../../errors.js";
 import type { Control } from "../../options.js";
-import { errorCode } from "../../store/disk.js";
 import { abortable } from "../handler.js";
 import type { QueueAddress } from "./address.js";
 

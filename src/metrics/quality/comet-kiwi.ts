@@ -1,10 +1,10 @@
-import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { openCheckpoint } from "../../engine/model/checkpoint.js";
 import { parseConfig } from "../../engine/model/config.js";
 import { type Model, openModel } from "../../engine/model/model.js";
 import { loadTokenizer, tokenizerFile } from "../../engine/model/tokenizer.js";
 import { LingrankError } from "../../errors.js";
+import { readText } from "../../formats/text/decode.js";
 import { readPyTorchCheckpoint } from "../../formats/weights/pytorch/checkpoint.js";
 import type { StoredTensor } from "../../formats/weights/stored-tensor.js";
 import type { PinnedModel, Repository } from "../../hub/repository.js";
@@ -57,7 +57,7 @@ export const cometKiwi: QualityFamily = {
     const { repository } = pinned;
     const atHand = !repository.files.has(CHECKPOINT) || (await repository.missingBytes([CHECKPOINT])) === 0;
     if (atHand) return cometKiwi.open(pinned, control);
-    const settings = await readFile(await fetchOwn(repository, "hparams.yaml", control), "utf8");
+    const settings = await readText(await fetchOwn(repository, "hparams.yaml", control));
     const base = /^pretrained_model: *(\S+)/m.exec(settings)?.[1] ?? "microsoft/infoxlm-large";
     const encoder = await openEncoderModel(pinned, base, control);
     return assemble(repository, encoder, { standardises: true, sizes: [1], activation: "Tanh" }, new Map(), control);

@@ -1,5 +1,5 @@
-import { readFile } from "node:fs/promises";
 import { LingrankError } from "../../../errors.js";
+import { readLines } from "../../text/lines.js";
 import { addedToken, frame } from "../sentencepiece/tokenizer.js";
 
 /** The fields of `tokenizer_config.json` that complete a plain list of tokens. */
@@ -8,10 +8,6 @@ export interface ListSettings {
   do_lower_case: boolean;
   tokenize_chinese_chars: boolean;
   strip_accents: boolean | null;
-}
-
-async function readLines(path: string): Promise<string[]> {
-  return (await readFile(path, "utf8")).replace(/\r?\n$/, "").split(/\r?\n/);
 }
 
 const specials = (tokens: string[], ids: Map<string, number>) =>

@@ -1,5 +1,5 @@
-import { readFile } from "node:fs/promises";
 import { LingrankError } from "../../../errors.js";
+import { readText } from "../../text/decode.js";
 import { addedToken, halvings } from "../sentencepiece/tokenizer.js";
 
 /** The first Qwen keeps these in Python code, which is never run. */
@@ -9,7 +9,7 @@ const SPECIALS = ["endoftext", "im_start", "im_end", ...Array.from({ length: 205
 /** The `tokenizer.json` text that equals a `qwen.tiktoken` file, which has a token in base64 and its rank on each line. */
 export async function readQwenVocabulary(path: string): Promise<string> {
   const letters = byteLetters();
-  const lines = (await readFile(path, "utf8")).trimEnd().split(/\r?\n/);
+  const lines = (await readText(path)).trimEnd().split(/\r?\n/);
   const tokens = lines.map((line, rank) => {
     const [token = "", stated] = line.split(" ");
     if (stated === String(rank)) return Array.from(Buffer.from(token, "base64"), (byte) => letters[byte]).join("");
