@@ -5,8 +5,9 @@ import { Command } from "commander";
 import { reportFailure } from "../dist/cli/exit.js";
 import { addRunOptions, parseCount } from "../dist/cli/options.js";
 import { present, presentPlan, withLibrary } from "../dist/cli/run.js";
-import { numberColumn, table } from "../dist/cli/table.js";
-import { formatNumber } from "../dist/cli/text.js";
+import { table } from "../dist/cli/table.js";
+import { NAME_COLUMNS, numberColumn } from "../dist/present/columns.js";
+import { decimal } from "../dist/present/format.js";
 import { mean } from "../dist/stats/descriptive.js";
 
 const PUBLISHED = { de: 0.723, fr: 0.737, sv: 0.662, zh: 0.552, cy: 0.396, fa: 0.3, ur: 0.275, kn: 0.236 };
@@ -19,13 +20,13 @@ function render({ languages }) {
     mean(perLayer.flatMap(({ layer, similarity }) => (layers.includes(layer) ? similarity : [])));
   const readings = Object.entries(READINGS);
   const columns = [
-    { title: "Language", cell: ({ name }) => name },
-    numberColumn("Published", ({ id }) => formatNumber(PUBLISHED[id])),
-    ...readings.map(([name, layers]) => numberColumn(name, (language) => formatNumber(over(layers, language)))),
+    NAME_COLUMNS.name,
+    numberColumn("Published", ({ id }) => PUBLISHED[id]),
+    ...readings.map(([name, layers]) => numberColumn(name, (language) => over(layers, language))),
   ];
   const verdicts = readings.map(([name, layers]) => {
     const worst = Math.max(...languages.map((language) => Math.abs(over(layers, language) - PUBLISHED[language.id])));
-    return `${name}: largest difference ${formatNumber(worst)}, ${worst <= TOLERANCE ? "within" : "over"} ${TOLERANCE}`;
+    return `${name}: largest difference ${decimal(worst)}, ${worst <= TOLERANCE ? "within" : "over"} ${TOLERANCE}`;
   });
   return [table(columns, languages), "", ...verdicts].join("\n");
 }

@@ -87,7 +87,7 @@ async function measure(stored: Stored[], parts: readonly CachePart[]): Promise<C
 }
 
 /** The bytes of the files at or under `path`. Links are not followed, and what vanishes meanwhile counts as 0. */
-export async function diskUsage(path: string): Promise<number> {
+async function diskUsage(path: string): Promise<number> {
   const stats = await lstat(path).catch(() => null);
   if (!stats?.isDirectory()) return stats?.isFile() ? stats.size : 0;
   let bytes = 0;
@@ -95,6 +95,6 @@ export async function diskUsage(path: string): Promise<number> {
   return bytes;
 }
 
-export async function childrenOf(folder: string): Promise<string[]> {
+async function childrenOf(folder: string): Promise<string[]> {
   return (await readdir(folder).catch(() => [])).sort().map((name) => join(folder, name));
 }

@@ -25,9 +25,9 @@ import {
 const MAX_TOKENS = 8192;
 
 /** A model as it answers questions. Its weights are not loaded yet. */
-export type AnswerModel = ReturnType<typeof answerModelOf>;
+type AnswerModel = ReturnType<typeof answerModelOf>;
 
-export function answerModelOf(model: Model, alphabet: Alphabet, openEncoder: () => Promise<Encode>) {
+function answerModelOf(model: Model, alphabet: Alphabet, openEncoder: () => Promise<Encode>) {
   const longestLetter = Math.max(...alphabet.spellings.map(({ length }) => length));
   return {
     model,
@@ -39,7 +39,7 @@ export function answerModelOf(model: Model, alphabet: Alphabet, openEncoder: () 
   };
 }
 
-export async function loadEncoder(model: Model, control: Control): Promise<Encode> {
+async function loadEncoder(model: Model, control: Control): Promise<Encode> {
   const tokenizer = await loadTokenizer(model.repository, control);
   return (texts) => tokenizer.encode(texts, { maxTokens: Infinity });
 }
@@ -76,7 +76,7 @@ const CHECK_QUESTIONS = [
  */
 const ERROR_LIMITS = { logit: 0.125, shareOfSpread: 0.1 };
 
-export function logitPrecisionCheck({ alphabet, openEncoder }: AnswerModel): PrecisionCheck {
+function logitPrecisionCheck({ alphabet, openEncoder }: AnswerModel): PrecisionCheck {
   const prompts = CHECK_QUESTIONS.slice(1).map((question) => example(CHECK_QUESTIONS[0]!) + ask(question));
   const used = letterTokens({ ...alphabet, spellings: alphabet.spellings.slice(0, 4) }).length;
   return {

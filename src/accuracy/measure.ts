@@ -90,17 +90,17 @@ async function readInputs(model: string, options: AccuracyOptions) {
 /** The examples are computed once for each unit, which adds 4% to this many questions. */
 const UNIT_QUESTIONS = 100;
 
-export interface QuestionUnit {
+interface QuestionUnit {
   set: QuestionSet;
   work: QuestionBatch;
   bytes: number;
 }
 
 /** All that the model reads of some units. */
-export const unitTexts = (units: readonly Pick<QuestionUnit, "work">[]): string[] =>
+const unitTexts = (units: readonly Pick<QuestionUnit, "work">[]): string[] =>
   units.flatMap(({ work }) => [...work.examples, ...work.questions.map(({ text }) => text)]);
 
-export function unitsOf(set: QuestionSet): QuestionUnit[] {
+function unitsOf(set: QuestionSet): QuestionUnit[] {
   const examples = set.examples.map(example);
   const questions = set.questions.map((question) => ({ text: ask(question), options: question.options.length }));
   return Array.from({ length: Math.ceil(questions.length / UNIT_QUESTIONS) }, (_, index) => {

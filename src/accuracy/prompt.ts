@@ -62,7 +62,7 @@ export async function encodePrompts(prompts: string[], alphabet: Alphabet, encod
   });
 }
 
-export interface Posed {
+interface Posed {
   tokens: number[];
   options: number;
 }

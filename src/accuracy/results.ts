@@ -1,11 +1,11 @@
 import { describeLanguage } from "../catalog/describe.js";
 import { LETTERS } from "../formats/questions/question.js";
 import { counted, listed } from "../present/format.js";
+import { isAboveChance } from "../present/languages.js";
 import { type AccuracyRecord, type AccuracyResult, gradesOf, NOT_ANSWERED } from "../record/accuracy.js";
 import { mean } from "../stats/descriptive.js";
 import { wilson } from "../stats/intervals.js";
-import { compareSamples, LEVEL, MIN_OBSERVATIONS, sampleOf } from "../stats/samples.js";
-import { rankRanges } from "../stats/significance.js";
+import { LEVEL, MIN_OBSERVATIONS, withRanks } from "../stats/samples.js";
 import type { Answer } from "./handler.js";
 import type { QuestionSet } from "./question-sets.js";
 
@@ -36,13 +36,7 @@ export function gradeAnswers({ id, examples, questions, textHash }: QuestionSet,
 /** Best first, with rank ranges. A language with too few answers for a test has no rank, and comes last. */
 export function rankAccuracies(results: AccuracyResult[], paired: boolean): AccuracyResult[] {
   const sorted = results.toSorted((a, b) => (b.accuracy?.value ?? -1) - (a.accuracy?.value ?? -1));
-  const ranked = sorted.filter(({ questions }) => questions >= MIN_OBSERVATIONS);
-  const samples = ranked.map((result) => sampleOf(gradesOf(result)));
-  const ranks = rankRanges(ranked.length, (i, j) => compareSamples(samples[i]!, samples[j]!, paired));
-  return [
-    ...ranked.map((result, index) => ({ ...result, rank: ranks[index]! })),
-    ...sorted.filter((result) => !ranked.includes(result)),
-  ];
+  return withRanks(sorted, (result) => (result.questions < MIN_OBSERVATIONS ? null : gradesOf(result)), paired);
 }
 
 const UNPAIRED =
@@ -61,7 +55,7 @@ export function resultWarnings(results: AccuracyResult[], maxTokens: number): st
   const tally = (field: "shortened" | "tooLong") =>
     listed(results.flatMap((result) => (result[field] > 0 ? `${result.id} (${result[field]})` : [])));
   const [shortened, tooLong] = [tally("shortened"), tally("tooLong")];
-  const guessing = results.every(({ accuracy, chance }) => !accuracy || accuracy.low! <= chance!);
+  const guessing = !results.some(({ accuracy, chance }) => isAboveChance(accuracy, chance));
   return [
     shortened && `Some questions were asked after fewer examples, to fit ${limit}: ${shortened}.`,
     tooLong && `Some questions are longer than ${limit} by themselves, and were left out: ${tooLong}.`,

@@ -1,25 +1,18 @@
-import type { ResourceLevel } from "../record/translations-language.js";
+import type { LanguageFacts } from "../record/common.js";
 import { familyOf } from "./families.js";
 import { parseLabel, scriptOf, type Tag } from "./label.js";
 import { languageName, regionName, scriptName } from "./names.js";
 import { resourceLevel } from "./resources.js";
 
-/** Everything but `name` is null for a label that names no known language. */
-export interface LanguageFacts {
-  /** ISO 639-3. */
-  code: string | null;
-  name: string;
-  /** ISO 15924: the one that the label names, else the language's usual one. */
-  script: string | null;
+/** For a pair such as `en-de_DE`, the facts are the target's and `name` names both sides. */
+/** Everything but `name` is null for a label that names no known language. The script is the label's, else the usual one. */
+interface TagFacts extends Omit<LanguageFacts, "id"> {
   region: string | null;
-  family: string | null;
-  resource: ResourceLevel | null;
 }
 
-/** For a pair such as `en-de_DE`, the facts are the target's and `name` names both sides. */
-export interface LanguageDescription extends LanguageFacts {
+interface LanguageDescription extends TagFacts {
   id: string;
-  pair: { source: LanguageFacts; target: LanguageFacts } | null;
+  pair: { source: TagFacts; target: TagFacts } | null;
 }
 
 export function describeLanguage(id: string): LanguageDescription {
@@ -31,7 +24,7 @@ export function describeLanguage(id: string): LanguageDescription {
   return { id, ...target, name: `${source.name} → ${target.name}`, pair: { source, target } };
 }
 
-function factsOf(tag: Tag): LanguageFacts {
+function factsOf(tag: Tag): TagFacts {
   const { code, region } = tag;
   return {
     code,

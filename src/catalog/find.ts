@@ -1,4 +1,5 @@
 import { LingrankError } from "../errors.js";
+import { listed } from "../present/format.js";
 import { macrolanguage, usualCode } from "./codes.js";
 import { type Label, parseLabel, scriptOf, type Tag } from "./label.js";
 
@@ -54,8 +55,7 @@ export const selectsAll = (queries: readonly string[]): boolean => queries.lengt
 export function requireLanguages(query: string, ids: readonly string[], input: string): string[] {
   const found = findLanguages(query, ids);
   if (found.length > 0) return found;
-  const listed = ids.slice(0, 30).join(", ") + (ids.length > 30 ? ` and ${ids.length - 30} more` : "");
-  throw new LingrankError("bad-option", `${input} has no language "${query}". It has ${listed}.`);
+  throw new LingrankError("bad-option", `${input} has no language "${query}". It has ${listed(ids, 30)}.`);
 }
 
 function sameSpelling(query: string, ids: readonly string[]): string[] {

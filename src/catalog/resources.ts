@@ -1,4 +1,4 @@
-import type { ResourceLevel } from "../record/translations-language.js";
+import type { ResourceLevel } from "../record/common.js";
 import { shortCode, usualCode } from "./codes.js";
 
 /**

@@ -1,14 +1,15 @@
 import { join } from "node:path";
 import type { Control } from "../options.js";
-import { counted, formatBytes, formatDuration } from "../present/format.js";
+import { type Column, numberColumn, textColumn } from "../present/columns.js";
+import { counted, formatBytes, formatDuration, NOT_MEASURED } from "../present/format.js";
 import type { Plan, PlanStep } from "../record/plan.js";
 import type { RunRecord } from "../record/run.js";
 import { jsonPieces } from "../runs/json.js";
 import { Interrupted } from "./exit.js";
 import type { OutputFlags } from "./options.js";
 import { display } from "./progress.js";
-import { type Column, table } from "./table.js";
-import { NOT_MEASURED, plainLines } from "./text.js";
+import { table } from "./table.js";
+import { plainLines } from "./text.js";
 
 type Library = typeof import("../index.js");
 
@@ -74,13 +75,17 @@ export async function print<Result extends { warnings: string[] }>(
   for (const message of result.warnings) display.show({ type: "warning", message });
 }
 
-const cost = (value: number | null, format: (value: number) => string) =>
-  value === null ? NOT_MEASURED : format(value);
+const costColumn = (title: string, get: (step: PlanStep) => number | null, format: (value: number) => string) =>
+  numberColumn(title, get, (value) => (value == null ? NOT_MEASURED : format(value)));
 
 const PLAN_COLUMNS: Column<PlanStep>[] = [
-  { title: "Model", cell: (step) => step.label },
-  { title: "Download", align: "right", cell: (step) => formatBytes(step.downloadBytes) },
-  { title: "Memory", align: "right", cell: (step) => cost(step.memoryBytes, formatBytes) },
-  { title: "Time (rough)", align: "right", cell: (step) => cost(step.seconds, formatDuration) },
-  { title: "Sent to an API", align: "right", cell: (step) => cost(step.apiTexts, (texts) => counted(texts, "text")) },
+  textColumn("Model", (step) => step.label),
+  costColumn("Download", (step) => step.downloadBytes, formatBytes),
+  costColumn("Memory", (step) => step.memoryBytes, formatBytes),
+  costColumn("Time (rough)", (step) => step.seconds, formatDuration),
+  costColumn(
+    "Sent to an API",
+    (step) => step.apiTexts,
+    (texts) => counted(texts, "text"),
+  ),
 ];

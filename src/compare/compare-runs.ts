@@ -1,5 +1,6 @@
 import { matchLanguage } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
+import { changedLanguages } from "../present/compare.js";
 import { listed } from "../present/format.js";
 import type { AccuracyRecord } from "../record/accuracy.js";
 import { recordHeader } from "../record/common.js";
@@ -174,10 +175,10 @@ function checkDrop(runs: ComparableRun[], rows: LanguageRow[], changes: CompareR
       (tested.size === 0 && "no language has enough results for a test");
     if (obstacle) throw new LingrankError("bad-input", `--max-drop cannot check ${run} against ${base}: ${obstacle}.`);
   }
-  const exceeded = changes.flatMap(({ run, languages, english }) =>
-    languages
-      .concat(english ?? [])
-      .flatMap(({ id, verdict, difference }) => (verdict === "loss" && -difference.value > allowed ? { run, id } : [])),
+  const exceeded = changes.flatMap((change) =>
+    changedLanguages(change).flatMap(({ id, verdict, difference }) =>
+      verdict === "loss" && -difference.value > allowed ? { run: change.run, id } : [],
+    ),
   );
   return { allowed, exceeded };
 }

@@ -1,6 +1,7 @@
 import type { Stats } from "node:fs";
 import { stat } from "node:fs/promises";
 import { LingrankError } from "../errors.js";
+import { listed } from "../present/format.js";
 
 /** Far above real use. Input beyond them is refused as soon as that shows. */
 export const LIMITS = {
@@ -28,8 +29,7 @@ export const quoted = (value: string | number): string => {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 };
 
-export const quotedList = (values: readonly string[]): string =>
-  values.slice(0, 20).map(quoted).join(", ") + (values.length > 20 ? ` and ${values.length - 20} more` : "");
+export const quotedList = (values: readonly string[]): string => listed(values.map(quoted), 20);
 
 /** Puts a library's or the system's failure to read `path` in the user's terms. */
 export function unreadable(path: string, error: unknown, kind = "file"): LingrankError {

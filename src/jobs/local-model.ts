@@ -27,7 +27,7 @@ const LARGE_DOWNLOAD_BYTES = 1e9;
 const BYTES_PER_TOKEN = 2;
 
 /** A program and the way to turn inputs into its tokens. Opening one reads only the model's configuration. */
-export interface OpenProgram<Input> {
+interface OpenProgram<Input> {
   program: Program;
   openEncoder(): Promise<(inputs: readonly Input[]) => Promise<{ ids: number[][] }>>;
 }
@@ -37,11 +37,11 @@ type Loaded<Opened extends OpenProgram<never>> = Opened & {
   engine: Engine;
 };
 
-export interface EngineTask {
+interface EngineTask {
   model: ModelSource;
 }
 
-export interface EngineHandler<Task, Work, Result> extends Handler<Task & { engine: EngineSetup }, Work, Result> {
+interface EngineHandler<Task, Work, Result> extends Handler<Task & { engine: EngineSetup }, Work, Result> {
   /** The `import.meta.url` of its file. Cached results are keyed to that code and to all that it imports. */
   module: string;
 }

@@ -33,7 +33,7 @@ export interface ScoringModel<Input, Work, Result extends UnitResult> {
   prepare(): Promise<PreparedModel<Work, Result>>;
 }
 
-export interface PreparedModel<Work, Result> {
+interface PreparedModel<Work, Result> {
   /** Null for a service. */
   engine: EngineSetup | null;
   signature: SignatureParts;
@@ -42,7 +42,7 @@ export interface PreparedModel<Work, Result> {
   open(): Promise<Backend<Work, Result>>;
 }
 
-export interface ModelJob<Input> {
+interface ModelJob<Input> {
   usage: Usage;
   /** All that the model would read if nothing were cached. */
   inputs(): readonly Input[];

@@ -5,12 +5,12 @@ import { badInput, inspect, quoted, quotedList } from "../formats/input.js";
 import { isNumeric } from "../formats/table/numbers.js";
 import {
   cellsOf,
-  figureColumn,
+  columnFigures,
+  columnTexts,
   findColumn,
   readTable,
   requireColumn,
   type Table,
-  textColumn,
 } from "../formats/table/read.js";
 import { type Against, LANGUAGE_SCORES, type LanguageResult, type LanguageScore } from "../record/languages.js";
 import { loadRun } from "../runs/load.js";
@@ -18,7 +18,7 @@ import { pearsonEstimate, spearmanEstimate } from "../stats/correlation-interval
 import { LEVEL } from "../stats/samples.js";
 
 /** A figure per language, by the file's own labels. NaN where a language is listed without one. */
-export interface Covariates {
+interface Covariates {
   name: string;
   values: Map<string, number>;
 }
@@ -39,9 +39,9 @@ export async function readCovariates(path: string, columnName?: string): Promise
     throw badInput(sheet.place, 'the table needs a header row, such as "language,share".');
   }
 
-  const covariates = figureColumn(table, column);
+  const covariates = columnFigures(table, column);
   const values = new Map<string, number>();
-  for (const [row, text] of textColumn(table, labelColumn).entries()) {
+  for (const [row, text] of columnTexts(table, labelColumn).entries()) {
     const label = text.trim();
     if (values.has(label))
       throw badInput(sheet.at(lines[row]!), `${quoted(label)} is listed twice. Keep one row per language.`);
@@ -64,7 +64,7 @@ function languageColumn(table: Table): number {
   const named = findColumn(table.sheet, LANGUAGE_COLUMNS);
   if (named >= 0 && !isNumeric(cellsOf(table, named))) return named;
   const known = table.sheet.header.map(
-    (_, column) => [...new Set(textColumn(table, column))].filter((label) => describeLanguage(label).code).length,
+    (_, column) => [...new Set(columnTexts(table, column))].filter((label) => describeLanguage(label).code).length,
   );
   if (Math.max(...known) === 0) throw badInput(table.sheet.place, 'no column names languages. Call one "language".');
   return known.indexOf(Math.max(...known));

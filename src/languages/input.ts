@@ -14,7 +14,7 @@ export const GROUP_SIZE = 100;
 const MIN_FILLED = 0.8;
 
 /** Pairs that are scored together. A translation is "" where the language has a gap. */
-export interface Group extends SentencePairs {
+interface Group extends SentencePairs {
   /** Each pair's place in the seeded order, which aligned languages share. */
   positions: number[];
 }

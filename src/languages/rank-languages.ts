@@ -2,6 +2,7 @@ import { localModel, planTexts } from "../jobs/local-model.js";
 import { withModelRun } from "../jobs/model-run.js";
 import { Usage } from "../jobs/usage.js";
 import { counted } from "../present/format.js";
+import { baselinesOf } from "../present/languages.js";
 import { recordHeader } from "../record/common.js";
 import type { LanguagesRecord } from "../record/languages.js";
 import type { Plan } from "../record/plan.js";
@@ -44,12 +45,12 @@ export async function rankLanguages(name: string, options: LanguageOptions = {})
     pairClasses: summarisePairClasses(languages),
     against: covariates && correlate(languages, covariates, unlisted),
   };
-  const baselines = new Set(languages.map((language) => language.baseline ?? "none"));
+  const baselines = baselinesOf(languages);
   const parts = {
     ...signature,
     layers,
     corpus: `${corpus.name}@${corpus.hash}`,
-    baseline: baselines.size === 1 ? [...baselines] : "several",
+    baseline: baselines.length === 1 ? (baselines[0] ?? "none") : "several",
     ...{ limit, within, by, k: components, seed: SEED },
     against: covariates && `${covariates.name}@${shortHash([...covariates.values])}`,
     unlisted,

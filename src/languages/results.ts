@@ -1,10 +1,11 @@
-import { describeLanguage, type LanguageFacts } from "../catalog/describe.js";
+import { describeLanguage } from "../catalog/describe.js";
 import { listed } from "../present/format.js";
+import { isParallel } from "../present/languages.js";
+import type { LanguageFacts } from "../record/common.js";
 import type { LanguageResult, LanguagesRecord, RankingScore } from "../record/languages.js";
 import { boxOf } from "../stats/box.js";
 import { sum, withoutGaps } from "../stats/descriptive.js";
-import { compareSamples, estimate, MIN_OBSERVATIONS, sampleOf } from "../stats/samples.js";
-import { rankRanges } from "../stats/significance.js";
+import { estimate, MIN_OBSERVATIONS, withRanks } from "../stats/samples.js";
 import type { LanguageScores } from "./schedule.js";
 import { doubleVariance, rounded } from "./scores/geometry.js";
 import type { PairScores } from "./scores/group.js";
@@ -81,13 +82,13 @@ function layerScores({ results }: LanguageScores, layers: readonly number[]) {
 }
 
 /** Of the values that were measured. */
-export function weightedMean(entries: [value: number | null, weight: number][]): number | null {
+function weightedMean(entries: [value: number | null, weight: number][]): number | null {
   const kept = entries.filter(([value]) => Number.isFinite(value));
   if (kept.length === 0) return null;
   return sum(kept.map(([value, weight]) => value! * weight)) / sum(kept.map(([, weight]) => weight));
 }
 
-function pairClass(sides: readonly LanguageFacts[]): LanguageResult["pairClass"] {
+function pairClass(sides: readonly Pick<LanguageFacts, "code" | "resource">[]): LanguageResult["pairClass"] {
   if (sides.some((side) => side.code === null)) return null;
   return (["low-low", "high-low", "high-high"] as const)[sides.filter((side) => side.resource === "high").length]!;
 }
@@ -104,14 +105,7 @@ export function rankResults(results: readonly LanguageResult[], by: RankingScore
   const merit = (language: LanguageResult) => language[by]?.value ?? -Number.MAX_VALUE;
   const spread = (language: LanguageResult) => language.doubleVariance ?? Number.MAX_VALUE;
   const sorted = results.toSorted((a, b) => merit(b) - merit(a) || spread(a) - spread(b));
-  const hasInterval = (language: LanguageResult) => language[by]?.low != null;
-  const ranked = sorted.filter(hasInterval);
-  const samples = ranked.map((language) => sampleOf(language.perPair[by]));
-  const ranks = rankRanges(ranked.length, (i, j) => compareSamples(samples[i]!, samples[j]!, paired));
-  return [
-    ...ranked.map((language, index) => ({ ...language, rank: ranks[index]! })),
-    ...sorted.filter((language) => !hasInterval(language)),
-  ];
+  return withRanks(sorted, (language) => (language[by]?.low == null ? null : language.perPair[by]), paired);
 }
 
 export function summarisePairClasses(results: readonly LanguageResult[]): LanguagesRecord["pairClasses"] {
@@ -130,7 +124,7 @@ export function rankingWarnings(
   maxTokens: number,
 ): string[] {
   const { by, within, components } = settings;
-  const parallel = corpus.design !== "monolingual";
+  const parallel = isParallel({ corpus });
   const naming = (message: string, ids: string[]) => (ids.length === 0 ? [] : [`${message}: ${listed(ids)}.`]);
   const where = (message: string, applies: (language: LanguageResult) => boolean) =>
     naming(

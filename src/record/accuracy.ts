@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { estimateSchema, rankSchema, recordSchema } from "./common.js";
+import { estimateSchema, languageSchema, rankSchema, recordSchema } from "./common.js";
 import { engineSetupSchema } from "./engine.js";
-import { languageSchema, modelSchema } from "./languages.js";
+import { modelSchema } from "./languages.js";
 
 const accuracyResultSchema = languageSchema.extend({
   /** How many the model answered. */

@@ -7,8 +7,25 @@ export const estimateSchema = z.object({ value: z.number(), low: z.number().null
 
 export const rankSchema = z.object({ best: z.int(), worst: z.int() });
 
-export const timingSchema = z.object({ loadSeconds: z.number(), scoreSeconds: z.number(), tokens: z.int() });
+const timingSchema = z.object({ loadSeconds: z.number(), scoreSeconds: z.number(), tokens: z.int() });
 export type Timing = z.infer<typeof timingSchema>;
+
+export const RESOURCE_LEVELS = ["high", "medium", "low"] as const;
+export type ResourceLevel = (typeof RESOURCE_LEVELS)[number];
+
+/** For a pair, all but `id` and `name` describe its target language. */
+export const languageSchema = z.object({
+  /** The label as the input spells it. */
+  id: z.string(),
+  name: z.string(),
+  /** ISO 639-3. */
+  code: z.string().nullable(),
+  /** ISO 15924. */
+  script: z.string().nullable(),
+  family: z.string().nullable(),
+  resource: z.enum(RESOURCE_LEVELS).nullable(),
+});
+export type LanguageFacts = z.infer<typeof languageSchema>;
 
 /** The fields that every kind of run record starts with. */
 export function recordSchema<Kind extends string>(kind: Kind) {

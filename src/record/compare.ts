@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { estimateSchema, recordSchema } from "./common.js";
-import { RANKING_SCORES, resourceSchema } from "./languages.js";
+import { estimateSchema, languageSchema, recordSchema } from "./common.js";
+import { RANKING_SCORES } from "./languages.js";
 
 /** How far two runs agree on the order of the languages that both have. */
 const runPairSchema = z.object({
@@ -39,7 +39,7 @@ export const compareRecordSchema = recordSchema("compare").extend({
     z.object({
       id: z.string(),
       name: z.string(),
-      resource: resourceSchema,
+      resource: languageSchema.shape.resource,
       scores: z.array(estimateSchema.nullable()),
       /** The runs that no other beats significantly. Null where the score cannot name a winner. */
       winners: z.array(z.string()).nullable(),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { estimateSchema, rankSchema, recordSchema } from "./common.js";
+import { estimateSchema, languageSchema, rankSchema, recordSchema } from "./common.js";
 import { engineSetupSchema, modelSourceSchema } from "./engine.js";
 
 export const RANKING_SCORES = ["alignment", "similarity"] as const;
@@ -8,7 +8,6 @@ export type RankingScore = (typeof RANKING_SCORES)[number];
 export const LANGUAGE_SCORES = [...RANKING_SCORES, "shuffled", "mexa", "tokenRatio", "doubleVariance"] as const;
 export type LanguageScore = (typeof LANGUAGE_SCORES)[number];
 
-export const resourceSchema = z.enum(["high", "medium", "low"]).nullable();
 const measure = z.number().nullable();
 
 /** The five numbers of a box plot. The whiskers are the 5th and 95th percentiles. */
@@ -26,15 +25,6 @@ const geometrySchema = z.object({
   boxes: z.tuple([boxSchema, boxSchema]),
 });
 export type Geometry = z.infer<typeof geometrySchema>;
-
-export const languageSchema = z.object({
-  id: z.string(),
-  name: z.string(),
-  code: z.string().nullable(),
-  script: z.string().nullable(),
-  family: z.string().nullable(),
-  resource: resourceSchema,
-});
 
 const languageResultSchema = languageSchema.extend({
   /** The id of the language it was measured against. Null for text that is not parallel. */

@@ -13,7 +13,7 @@ const planStepSchema = z.object({
 export type PlanStep = z.infer<typeof planStepSchema>;
 
 /** What `--dry-run` answers, for every command. The steps run one after another. */
-export const planSchema = z.object({
+const planSchema = z.object({
   format: z.literal(RECORD_FORMAT),
   kind: z.literal("plan"),
   /** The work in one sentence, such as "16 languages, 784 pairs". */

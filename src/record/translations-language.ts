@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { estimateSchema, rankSchema } from "./common.js";
+import { estimateSchema, languageSchema, rankSchema } from "./common.js";
 
 export const OUTCOMES = ["both", "one", "neither"] as const;
 export const outcomeSchema = z.enum(OUTCOMES);
@@ -115,17 +115,7 @@ const reviewSheetSchema = z.object({
 });
 export type ReviewSheet = z.infer<typeof reviewSheetSchema>;
 
-export const RESOURCE_LEVELS = ["high", "medium", "low"] as const;
-export type ResourceLevel = (typeof RESOURCE_LEVELS)[number];
-
-export const gatedLanguageSchema = z.object({
-  id: z.string(),
-  /** These describe the target language. */
-  name: z.string(),
-  code: z.string().nullable(),
-  script: z.string().nullable(),
-  family: z.string().nullable(),
-  resource: z.enum(RESOURCE_LEVELS).nullable(),
+export const gatedLanguageSchema = languageSchema.extend({
   segments: z.int(),
   /** Counts the kinds of pair that agree: a quality pair, an embedding pair, or both. */
   outcome: outcomeSchema,

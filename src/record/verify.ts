@@ -18,5 +18,5 @@ const checkSchema = z.object({
 });
 export type MetricCheck = z.infer<typeof checkSchema>;
 
-export const verifyRecordSchema = recordSchema("verify").extend({ input: z.string(), checks: z.array(checkSchema) });
+const verifyRecordSchema = recordSchema("verify").extend({ input: z.string(), checks: z.array(checkSchema) });
 export type VerifyRecord = z.infer<typeof verifyRecordSchema>;

@@ -29,8 +29,3 @@ function usualSource(names: readonly string[]): string {
   const needed = Math.max(FEWEST_TO_IMPLY_SOURCE, 0.75 * names.length);
   return sources.find((source) => sources.filter((other) => other === source).length >= needed) ?? "";
 }
-
-const scripts = new Intl.DisplayNames("en", { type: "script" });
-
-/** "Cyrillic" for "Cyrl". */
-export const scriptLabel = (code: string | null) => (code && /^[a-z]{4}$/i.test(code) ? scripts.of(code)! : code);

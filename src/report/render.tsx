@@ -3,10 +3,11 @@ import { readFile } from "node:fs/promises";
 import { renderToString } from "preact-render-to-string";
 import { compareRuns } from "../compare/compare-runs.js";
 import { LingrankError } from "../errors.js";
+import { lastPart } from "../present/format.js";
+import { isParallel } from "../present/languages.js";
 import type { RunRecord } from "../record/run.js";
+import { groupBy } from "../stats/descriptive.js";
 import { VERSION } from "../version.js";
-import { lastPart } from "./format.js";
-import { groupBy } from "./group.js";
 import { accuracyPage } from "./languages/accuracy.js";
 import { comparePage } from "./languages/compare.js";
 import { languagesPage } from "./languages/page.js";
@@ -22,7 +23,7 @@ export async function renderReport(records: readonly RunRecord[]): Promise<strin
   return renderDocument(pagesOf(records));
 }
 
-export function pagesOf(records: readonly RunRecord[]): RunPage[] {
+function pagesOf(records: readonly RunRecord[]): RunPage[] {
   return [...comparisonsOf(records), ...records].map((record) => pageOf(record, records));
 }
 
@@ -31,12 +32,12 @@ function comparisonsOf(records: readonly RunRecord[]): RunRecord[] {
   if (records.some(({ kind }) => kind === "compare")) return [];
   const rankings = records
     .filter((run) => run.kind === "languages" || run.kind === "accuracy")
-    .filter((run) => run.kind === "accuracy" || run.corpus.design !== "monolingual");
+    .filter((run) => run.kind === "accuracy" || isParallel(run));
   const groups = groupBy(
     rankings,
     (run) => `${run.kind} ${lastPart((run.kind === "accuracy" ? run.task : run.corpus).name)}`,
   );
-  return groups.filter((runs) => runs.length > 1).map((runs) => compareRuns(runs));
+  return [...groups.values()].filter((runs) => runs.length > 1).map((runs) => compareRuns(runs));
 }
 
 function pageOf(record: RunRecord, all: readonly RunRecord[]): RunPage {
@@ -64,7 +65,7 @@ const SCRIPTS = ["tables", "folds", "save-chart"].map((name) => `./browser/${nam
 
 const readOwn = (paths: string[]) => Promise.all(paths.map((path) => readFile(new URL(path, import.meta.url), "utf8")));
 
-export async function renderDocument(pages: readonly RunPage[]): Promise<string> {
+async function renderDocument(pages: readonly RunPage[]): Promise<string> {
   const [styles, scripts] = await Promise.all([readOwn(STYLES), readOwn(SCRIPTS)]);
   const allowed = scripts.map((script) => `'sha256-${hash("sha256", script, "base64")}'`).join(" ");
   const policy = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src ${allowed}`;

@@ -1,113 +1,82 @@
 import { csvPieces } from "../formats/table/csv-writer.js";
-import type { CsvRow } from "../present/columns.js";
+import { type Columns, type CsvRow, FACT_COLUMNS, NAME_COLUMNS } from "../present/columns.js";
+import { changeColumns, changedLanguages, orderColumns, scoreColumns } from "../present/compare.js";
+import { ACCURACY_COLUMNS, LANGUAGE_COLUMNS } from "../present/languages.js";
+import {
+  FAULT_COLUMNS,
+  GATE_COLUMNS,
+  gateRows,
+  RANKING_COLUMNS,
+  REFERENCE_COLUMNS,
+  STANDING_COLUMNS,
+  shownRanking,
+} from "../present/translations.js";
 import type { RecordOf, RunKind, RunRecord } from "../record/run.js";
-import type { Estimate } from "../stats/intervals.js";
-import type { Rank } from "../stats/significance.js";
 
 /** The keys of a table's first row are its columns. */
-type Row = Record<string, CsvRow[string]>;
-type Tables<Run> = Record<`${string}.csv`, (record: Run) => readonly Row[]>;
+type Tables<Run> = Record<`${string}.csv`, (record: Run) => readonly CsvRow[]>;
 
-const interval = (name: string, estimate: Estimate | null): Row => ({
-  [name]: estimate?.value,
-  [`${name}Low`]: estimate?.low,
-  [`${name}High`]: estimate?.high,
-});
-const places = (rank: Rank | null): Row => ({ rankBest: rank?.best, rankWorst: rank?.worst });
-
-function pick<Key extends string>(from: Record<NoInfer<Key>, CsvRow[string]>, ...keys: Key[]): Row {
-  return Object.fromEntries(keys.map((key) => [key, from[key]]));
+function cellsIn<Row>(columns: Columns<NoInfer<Row>>, row: Row): CsvRow {
+  return Object.assign({}, ...Object.entries(columns).map(([key, column]) => column.cells(row, key)));
 }
 
 const TABLES: { [Kind in RunKind]: Tables<RecordOf<Kind>> } = {
   languages: {
-    "languages.csv": ({ languages }) =>
-      languages.map((language) => ({
-        language: language.id,
-        name: language.name,
-        ...places(language.rank),
-        ...interval("alignment", language.alignment),
-        ...interval("similarity", language.similarity),
-        ...pick(language, "shuffled", "mexa", "tokenRatio", "doubleVariance", "baseline", "pairs", "dropped"),
-        ...pick(language, "identical", "truncated", "resource", "family", "script"),
-      })),
+    "languages.csv": ({ languages }) => languages.map((language) => cellsIn(LANGUAGE_COLUMNS, language)),
     "layers.csv": ({ languages }) =>
       languages.flatMap(({ id, perLayer }) => perLayer.map((layer) => ({ language: id, ...layer }))),
   },
-  accuracy: {
-    "accuracy.csv": ({ languages }) =>
-      languages.map((language) => ({
-        language: language.id,
-        name: language.name,
-        ...places(language.rank),
-        ...interval("accuracy", language.accuracy),
-        ...pick(language, "chance", "questions", "correct", "shortened", "tooLong", "resource", "family", "script"),
-      })),
-  },
+  accuracy: { "accuracy.csv": ({ languages }) => languages.map((language) => cellsIn(ACCURACY_COLUMNS, language)) },
   compare: {
-    "by-language.csv": ({ languages, runs, score }) =>
-      languages.flatMap(({ id, name, scores, winners }) =>
-        runs.map(({ label }, index) => ({
-          language: id,
-          name,
+    "by-language.csv": (record) =>
+      record.languages.flatMap((row) =>
+        record.runs.map(({ label }, index) => ({
+          ...cellsIn(NAME_COLUMNS, row),
           run: label,
-          ...interval(score, scores[index] ?? null),
-          unbeaten: winners?.includes(label),
+          ...scoreColumns(record, String)[index]!.cells(row, record.score),
+          unbeaten: row.winners?.includes(label),
         })),
       ),
-    "order-agreement.csv": ({ pairs }) => pairs.map((pair) => ({ ...pair, differences: pair.differences.join("; ") })),
-    "changes.csv": ({ changes }) =>
-      changes.flatMap(({ languages, english, ...runs }) =>
-        languages.concat(english ?? []).map(({ id, name, difference, p, paired, verdict }) => ({
-          language: id,
-          name,
-          ...runs,
-          ...interval("difference", difference),
-          ...{ p, paired, verdict },
-        })),
-      ),
+    "order-agreement.csv": ({ pairs }) =>
+      pairs.map((pair) => ({ ...cellsIn(orderColumns(String), pair), differences: pair.differences.join("; ") })),
+    "changes.csv": (record) =>
+      record.changes.flatMap((change) => {
+        const { base, run, validated } = change;
+        return changedLanguages(change).map((row) => ({
+          ...cellsIn(NAME_COLUMNS, row),
+          ...{ base, run, validated },
+          ...cellsIn(changeColumns(record), row),
+        }));
+      }),
   },
   score: { "scores.csv": ({ rows }) => rows },
   translations: {
     "gate.csv": ({ languages }) =>
-      languages.flatMap((language) =>
-        Object.entries(language.pairs).map(([pair, result]) => ({
-          language: language.id,
-          ...pick(language, "name", "outcome"),
-          pair,
-          verdict: result.verdict,
-          ...interval("agreement", result.agreement),
-          ...pick(result, "minimum", "segments", "skipped", "discrimination"),
-          betterHalf: result.betterHalf?.value,
-          ...pick(language, "resource", "family", "script", "explanation"),
-        })),
-      ),
+      gateRows(languages).map((row) => ({
+        ...cellsIn(NAME_COLUMNS, row),
+        outcome: row.outcome,
+        ...cellsIn(GATE_COLUMNS, row),
+        ...cellsIn(FACT_COLUMNS, row),
+        explanation: row.explanation,
+      })),
     "rankings.csv": ({ languages }) =>
-      languages.flatMap(({ id, ranking, rankedBy }) =>
-        (ranking ?? []).map(({ solution, rank, score }) => ({
-          language: id,
-          solution,
-          ...places(rank),
-          ...interval("score", score),
-          rankedBy: rankedBy?.kind,
+      languages.flatMap((language) =>
+        shownRanking(language).map((row) => ({
+          language: language.id,
+          ...cellsIn(RANKING_COLUMNS, row),
+          rankedBy: language.rankedBy?.kind,
         })),
       ),
-    "overall.csv": ({ overall }) => overall,
+    "overall.csv": ({ overall }) => overall.map((standing) => cellsIn(STANDING_COLUMNS, standing)),
     "faults.csv": ({ languages }) =>
-      languages.flatMap(({ id, solutions }) => solutions.map((faults) => ({ language: id, ...faults }))),
+      languages.flatMap(({ id, solutions }) =>
+        solutions.map((row) => ({ language: id, ...cellsIn(FAULT_COLUMNS, row) })),
+      ),
   },
   thresholds: {
     "reference-languages.csv": ({ pairs }) =>
       Object.entries(pairs).flatMap(([pair, { languages, minimum, provisional }]) =>
-        languages.map(({ id, name, agreement, segments }) => ({
-          pair,
-          language: id,
-          name,
-          ...interval("agreement", agreement),
-          segments,
-          minimum,
-          provisional,
-        })),
+        languages.map((row) => ({ pair, ...cellsIn(REFERENCE_COLUMNS, row), minimum, provisional })),
       ),
   },
 };

@@ -38,3 +38,14 @@ export function withoutGaps(values: Float64Array): Float64Array {
   for (let i = 0; i < values.length; i++) if (!Number.isNaN(values[i])) kept[count++] = values[i]!;
   return kept.subarray(0, count);
 }
+
+/** The items that share a key, in order of first appearance. Node 20 lacks `Map.groupBy`. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(item);
+  }
+  return groups;
+}

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { dot } from "./gram.js";
 import { shuffled } from "./random.js";
 
-export interface Eigenpair {
+interface Eigenpair {
   value: number;
   vector: Float64Array;
 }

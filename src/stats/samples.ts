@@ -1,6 +1,6 @@
 import { mean, withoutGaps } from "./descriptive.js";
 import { type Estimate, tInterval } from "./intervals.js";
-import { type Comparison, pairedTest, welchTest } from "./significance.js";
+import { type Comparison, pairedTest, type Rank, rankRanges, welchTest } from "./significance.js";
 
 export const LEVEL = 0.95;
 /** Fewer get no interval and no rank. */
@@ -37,4 +37,20 @@ export function overlapEnough(a: Sample, b: Sample): boolean {
 /** Paired where the samples come from the same baseline texts and overlap enough, and Welch's test otherwise. */
 export function compareSamples(a: Sample, b: Sample, sameTexts: boolean): Comparison {
   return sameTexts && overlapEnough(a, b) ? pairedTest(a.byPosition, b.byPosition) : welchTest(a.values, b.values);
+}
+
+/** Gives rank ranges to those of `sorted` that have a sample. The others come after them. */
+export function withRanks<Item extends { rank: Rank | null }>(
+  sorted: readonly Item[],
+  valuesOf: (item: Item) => readonly (number | null)[] | null,
+  paired: boolean,
+): Item[] {
+  const values = sorted.map(valuesOf);
+  const ranked = sorted.filter((_, index) => values[index]);
+  const samples = values.flatMap((own) => (own ? sampleOf(own) : []));
+  const ranks = rankRanges(ranked.length, (i, j) => compareSamples(samples[i]!, samples[j]!, paired));
+  return [
+    ...ranked.map((item, index) => ({ ...item, rank: ranks[index]! })),
+    ...sorted.filter((_, index) => !values[index]),
+  ];
 }

@@ -13,7 +13,7 @@ export type Rank = { best: number; worst: number };
 const SIGNIFICANCE_LEVEL = 0.05;
 
 /** A t-test of `difference` against 0. Too few observations are no evidence: p is 1. */
-export function tTest(difference: number, standardError: number, degrees: number): Comparison {
+function tTest(difference: number, standardError: number, degrees: number): Comparison {
   if (!(degrees >= 1) || difference === 0) return { difference, p: 1 };
   return { difference, p: tTwoSided(difference / standardError, degrees) };
 }
@@ -59,7 +59,7 @@ export function holm(pValues: ArrayLike<number>): Float64Array {
   return adjusted;
 }
 
-export type Compare = (first: number, second: number) => Comparison;
+type Compare = (first: number, second: number) => Comparison;
 
 /** Every pair of `count` things that differs at 5% after Holm's correction. `compare` is called once per pair. */
 export function significantPairs(count: number, compare: Compare): { better: number; worse: number }[] {

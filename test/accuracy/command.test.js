@@ -16,7 +16,7 @@ test("the command prints a table, says what did not fit the context, and keeps t
   const out = join(scratch(), "run");
   const { status, stdout, stderr } = await lingrank("accuracy", MODEL, "--task", task, "--out", out);
   assert.equal(status, 0, stderr);
-  assert.match(stdout, /German +de +19 +0\.\d{3} \[0\.\d{3}, 0\.\d{3}\] +0\.25/);
+  assert.match(stdout, /German +de +19 +\d+\.\d% \[\d+\.\d%, \d+\.\d%\] +25\.0%/);
   assert.match(stderr, /after fewer examples, to fit 512 tokens: \w\w \(1\), \w\w \(1\)/);
   assert.match(stderr, /longer than 512 tokens by themselves/);
   assert.match(readFileSync(join(out, "report.html"), "utf8"), /German/);

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ProgressDisplay } from "../../dist/cli/progress.js";
-import { numberColumn, table } from "../../dist/cli/table.js";
-import { formatMargin, formatNumber } from "../../dist/cli/text.js";
+import { table } from "../../dist/cli/table.js";
+import { countColumn, estimateColumn, textColumn } from "../../dist/present/columns.js";
 
 const names = (rows) =>
-  table([{ title: "Name", cell: (name) => name }, numberColumn("N", () => "1")], rows)
+  table([textColumn("Name", (name) => name), countColumn("N", () => 1)], rows)
     .split("\n")
     .slice(2);
 
@@ -23,8 +23,14 @@ test("a long cell keeps both of its ends", () => {
 });
 
 test("what was not measured is a dash, and zero has no sign", () => {
-  assert.deepEqual([formatNumber(null), formatNumber(-0.0001), formatNumber(-0.01)], ["-", "0.000", "-0.010"]);
-  assert.equal(formatMargin({ value: 0.5, low: 0.4, high: 0.6 }), "0.500 ±0.100");
+  const estimates = [null, { value: -0.0001, low: -0.1, high: 0.2 }, { value: -0.01, low: -0.11, high: 0.09 }];
+  const lines = table([estimateColumn("E", (estimate) => estimate)], estimates)
+    .split("\n")
+    .slice(2);
+  assert.deepEqual(
+    lines.map((line) => line.trim()),
+    ["-", "0.000 [-0.100, 0.200]", "-0.010 ±0.100"],
+  );
 });
 
 /** Feeds a display `[seconds since the last event, done]` of 100, and returns what it wrote. */

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { stringify } from "csv-stringify/sync";
 import { parseScore } from "../../dist/formats/table/numbers.js";
-import { figureColumn, readSheets, readTable, requireColumn } from "../../dist/formats/table/read.js";
+import { columnFigures, readSheets, readTable, requireColumn } from "../../dist/formats/table/read.js";
 import { readLines } from "../../dist/formats/text/lines.js";
 import { formatCsv } from "../support/csv.js";
 import { oneFile } from "../support/one-file.js";
@@ -36,7 +36,7 @@ for (const [form, contents] of Object.entries({ "nothing unusual": CLEAN, ...FOR
       table.rows.map((row) => row[text]),
       ['Grüße, "Welt"', "a\u2028b"],
     );
-    assert.deepEqual(figureColumn(table, requireColumn(table.sheet, ["score"])), [0.5, -1.25]);
+    assert.deepEqual(columnFigures(table, requireColumn(table.sheet, ["score"])), [0.5, -1.25]);
   });
 }
 
@@ -72,7 +72,7 @@ test("a broken row is refused with its line", async () => {
 
 test("a column's other values decide what 1,234 means, or it is refused", async () => {
   const figures = async (delimiter, ...cells) =>
-    figureColumn(
+    columnFigures(
       await read("a.csv", `language${delimiter}n\n${cells.map((cell) => `de${delimiter}"${cell}"\n`).join("")}`),
       1,
     );

@@ -98,6 +98,6 @@ test("the command reads folders and JSON files, and exits with 3 on a loss", asy
     startNode([CLI, "compare", join(folder, "base"), join(folder, "tuned.json"), "--max-drop", drop]).ended;
   const [failed, passed] = await Promise.all([compare("0.02"), compare("0.1")]);
   assert.deepEqual([failed.status, passed.status], [3, 0]);
-  assert.match(failed.stdout, /German +deu +-0\.050 \[-0\.061, -0\.039\] +<0\.001 +loss/);
+  assert.match(failed.stdout, /German +deu +-0\.050 \[-0\.061, -0\.039\] +<0\.001 +yes +loss/);
   assert.match(failed.stdout, /Failed: .* in deu \(#2\)/);
 });

@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import type { AccuracyOptions } from "../../index.js";
-import type { AccuracyRecord, AccuracyResult } from "../../record/accuracy.js";
+import { RANK_MEANING } from "../../present/columns.js";
+import { ABOVE_CHANCE_COLUMN, ACCURACY_COLUMNS, SCORE_MEANINGS } from "../../present/languages.js";
+import type { AccuracyRecord } from "../../record/accuracy.js";
 import { addRunOptions, parseCount, parseList, parseNumber, type RunFlags } from "../options.js";
 import { present, presentPlan, withLibrary } from "../run.js";
-import { type Column, numberColumn, table } from "../table.js";
-import { formatInterval, formatNumber, formatRank, NOT_MEASURED, plain } from "../text.js";
+import { legend, table } from "../table.js";
+import { plain } from "../text.js";
 
 export function define(command: Command): void {
   command
@@ -17,30 +19,20 @@ export function define(command: Command): void {
     withLibrary(async ({ measureAccuracy, planAccuracy }, control) => {
       const options = { ...flags, ...control };
       if (flags.dryRun) return presentPlan(await planAccuracy(model, options), flags);
-      return present(await measureAccuracy(model, options), flags, renderAccuracy);
+      return present(await measureAccuracy(model, options), flags, render);
     }),
   );
 }
 
-const COLUMNS: Column<AccuracyResult>[] = [
-  numberColumn("Rank", (language) => formatRank(language.rank)),
-  { title: "Language", cell: (language) => language.name },
-  { title: "Id", cell: (language) => language.id },
-  numberColumn("Questions", (language) => String(language.questions)),
-  numberColumn("Accuracy", (language) => formatInterval(language.accuracy)),
-  numberColumn("Chance", (language) => formatNumber(language.chance, 2)),
-  { title: "Above chance", cell: aboveChance },
-];
-
-const LEGEND = `Rank      the places that the evidence allows
-Accuracy  the share of right answers, with its 95% interval`;
-
-export function renderAccuracy({ model, task, settings, languages, signature }: AccuracyRecord): string {
-  const heading = `${model.name} on ${task.name}, ${settings.shots}-shot`;
-  return [plain(heading), table(COLUMNS, languages), LEGEND, plain(signature)].join("\n\n");
-}
-
-function aboveChance({ accuracy, chance }: AccuracyResult): string {
-  if (!accuracy) return NOT_MEASURED;
-  return accuracy.low! > chance! ? "yes" : "not shown";
+function render({ model, task, settings, languages, signature }: AccuracyRecord): string {
+  const { rank, name, language, questions, accuracy, chance } = ACCURACY_COLUMNS;
+  return [
+    plain(`${model.name} on ${task.name}, ${settings.shots}-shot`),
+    table([rank, name, language, questions, accuracy, chance, ABOVE_CHANCE_COLUMN], languages),
+    legend([
+      [rank.title, RANK_MEANING],
+      [accuracy.title, `${SCORE_MEANINGS.accuracy}, with its 95% interval`],
+    ]),
+    plain(signature),
+  ].join("\n\n");
 }

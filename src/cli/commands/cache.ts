@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { LingrankError } from "../../errors.js";
 import type { CacheContents, CachePart, StoredModel } from "../../index.js";
+import { type Column, numberColumn, textColumn } from "../../present/columns.js";
 import { formatBytes } from "../../present/format.js";
 import { print, withLibrary } from "../run.js";
-import { type Column, table } from "../table.js";
+import { table } from "../table.js";
 
 type Flags = { json?: boolean; all?: boolean } & Partial<Record<CachePart, boolean>>;
 
@@ -11,9 +12,13 @@ const PARTS: Record<CachePart, string> = { scores: "Scores", weights: "Converted
 const PART_NAMES = Object.keys(PARTS) as CachePart[];
 
 const COLUMNS: Column<StoredModel>[] = [
-  { title: "Model", cell: (row) => row.model },
-  ...PART_NAMES.map(
-    (part): Column<StoredModel> => ({ title: PARTS[part], align: "right", cell: (row) => formatBytes(row[part]) }),
+  textColumn("Model", (row) => row.model),
+  ...PART_NAMES.map((part) =>
+    numberColumn(
+      PARTS[part],
+      (row: StoredModel) => row[part],
+      (bytes) => formatBytes(bytes!),
+    ),
   ),
 ];
 

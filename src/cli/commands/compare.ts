@@ -1,12 +1,23 @@
 import { type Command, Option } from "commander";
 import type { CompareOptions } from "../../index.js";
-import type { Change, CompareRecord, RunPair } from "../../record/compare.js";
+import { NAME_COLUMNS } from "../../present/columns.js";
+import {
+  changeColumns,
+  changedLanguages,
+  orderColumns,
+  type RunNamer,
+  scoreColumns,
+  shownChanges,
+} from "../../present/compare.js";
+import { finePercent, withSpan } from "../../present/format.js";
+import type { CompareRecord } from "../../record/compare.js";
 import { RANKING_SCORES } from "../../record/languages.js";
+import type { Estimate } from "../../stats/intervals.js";
 import { EXIT } from "../exit.js";
 import { addOutputOptions, type OutputFlags, parseList, parseNumber } from "../options.js";
 import { present, withLibrary } from "../run.js";
-import { type Column, numberColumn, table } from "../table.js";
-import { formatInterval, formatMargin, formatNumber, NOT_MEASURED, plain } from "../text.js";
+import { table } from "../table.js";
+import { plain } from "../text.js";
 
 export function define(command: Command): void {
   command
@@ -21,71 +32,36 @@ export function define(command: Command): void {
         flags,
       );
       if (record.maxDrop?.exceeded.length) process.exitCode = EXIT.checkFailed;
-      await present(record, flags, renderComparison);
+      await present(record, flags, render);
     }),
   );
 }
 
-/** Models' names are too long for column heads, so the runs go by number. */
-type Numbering = (label: string) => string;
-
-export function renderComparison(record: CompareRecord): string {
-  const { runs, score, changes, maxDrop } = record;
-  const number: Numbering = (label) => `#${runs.findIndex((run) => run.label === label) + 1}`;
-  const shown = changes.filter(({ validated, languages }) => (validated || maxDrop) && languages.length > 0);
+function render(record: CompareRecord): string {
+  const { runs, score, maxDrop } = record;
+  // Models' names are too long for column heads.
+  const number: RunNamer = (label) => `#${runs.findIndex((run) => run.label === label) + 1}`;
+  const names = [NAME_COLUMNS.name, NAME_COLUMNS.language];
+  const accuracy = (estimate: Estimate) => withSpan(estimate, finePercent);
   return [
     runs.map(({ label }) => plain(`${number(label)}  ${label}`)).join("\n"),
     "Agreement on the order of the languages",
-    renderPairs(record.pairs, number),
+    table(Object.values(orderColumns(number)), record.pairs),
     `Each language's ${score}, with 95% intervals`,
-    renderScores(record, number),
-    ...shown.flatMap(({ base, run, validated, languages, english }) => [
-      `${number(run)} against ${number(base)}, Holm-corrected${validated ? "" : " (unvalidated: unrelated models)"}`,
-      table(CHANGE_COLUMNS, languages.concat(english ?? [])),
-      ...(english
-        ? [`English's accuracy went from ${formatInterval(english.before)} to ${formatInterval(english.after)}.`]
-        : []),
-    ]),
+    table([...names, ...scoreColumns(record, number)], record.languages),
+    ...shownChanges(record).flatMap((change) => {
+      const { base, run, validated, english } = change;
+      return [
+        `${number(run)} against ${number(base)}, Holm-corrected${validated ? "" : " (unvalidated: unrelated models)"}`,
+        table([...names, ...Object.values(changeColumns(record))], changedLanguages(change)),
+        ...(english ? [`English's accuracy went from ${accuracy(english.before)} to ${accuracy(english.after)}.`] : []),
+      ];
+    }),
     ...(maxDrop ? [renderVerdict(maxDrop, number)] : []),
   ].join("\n\n");
 }
 
-function renderPairs(pairs: RunPair[], number: Numbering): string {
-  return table<RunPair>(
-    [
-      { title: "Runs", cell: ({ a, b }) => `${number(a)} ${number(b)}` },
-      numberColumn("Languages", (pair) => String(pair.languages)),
-      numberColumn("Common sublist", (pair) => formatNumber(pair.commonSublist, 2)),
-      numberColumn("By chance", (pair) => formatNumber(pair.randomSublist, 2)),
-      numberColumn("Spearman", (pair) => formatNumber(pair.spearman, 2)),
-      numberColumn("Kendall", (pair) => formatNumber(pair.kendall, 2)),
-    ],
-    pairs,
-  );
-}
-
-function renderScores({ runs, languages }: CompareRecord, number: Numbering): string {
-  type Row = (typeof languages)[number];
-  const columns: Column<Row>[] = [
-    { title: "Language", cell: (row) => row.name },
-    { title: "Id", cell: (row) => row.id },
-    ...runs.map(({ label }, index) => numberColumn(number(label), (row: Row) => formatMargin(row.scores[index]!))),
-  ];
-  if (languages.some((row) => row.winners)) {
-    columns.push({ title: "Best", cell: (row) => row.winners?.map(number).join(" ") ?? NOT_MEASURED });
-  }
-  return table(columns, languages);
-}
-
-const CHANGE_COLUMNS: Column<Change>[] = [
-  { title: "Language", cell: (change) => change.name },
-  { title: "Id", cell: (change) => change.id },
-  numberColumn("Change", (change) => formatInterval(change.difference)),
-  numberColumn("p", ({ p }) => (p !== null && p < 0.001 ? "<0.001" : formatNumber(p))),
-  { title: "Verdict", cell: ({ verdict, paired, p }) => (paired || p === null ? verdict : `${verdict} (unpaired)`) },
-];
-
-function renderVerdict({ allowed, exceeded }: NonNullable<CompareRecord["maxDrop"]>, number: Numbering): string {
+function renderVerdict({ allowed, exceeded }: NonNullable<CompareRecord["maxDrop"]>, number: RunNamer): string {
   if (exceeded.length === 0) return `Passed: no significant loss larger than ${allowed}.`;
   const losses = exceeded.map(({ run, id }) => `${id} (${number(run)})`).join(", ");
   return plain(`Failed: significant losses larger than ${allowed} in ${losses}.`);

@@ -1,11 +1,25 @@
 import type { Command } from "commander";
 import type { LanguageOptions } from "../../index.js";
+import { RANK_MEANING } from "../../present/columns.js";
 import { counted, listed } from "../../present/format.js";
-import { type Against, type LanguageResult, type LanguagesRecord, RANKING_SCORES } from "../../record/languages.js";
+import {
+  baselinesOf,
+  CORRELATION_COLUMNS,
+  corpusCautions,
+  isParallel,
+  LANGUAGE_COLUMNS,
+  PAIR_CLASS_COLUMN,
+  PAIR_CLASS_COLUMNS,
+  SCORE_MEANINGS,
+  shownCorrelations,
+  shownPairClasses,
+  TEXTS_COLUMN,
+} from "../../present/languages.js";
+import { type Against, type LanguagesRecord, RANKING_SCORES } from "../../record/languages.js";
 import { addRunOptions, choice, parseCount, parseList, parseNumber, type RunFlags } from "../options.js";
 import { present, presentPlan, withLibrary } from "../run.js";
-import { type Column, numberColumn, table } from "../table.js";
-import { formatInterval, formatMargin, formatNumber, formatRank, NOT_MEASURED, plain } from "../text.js";
+import { legend, table } from "../table.js";
+import { plain } from "../text.js";
 
 const parseLayers = (text: string) => (text === "all" ? text : parseList(text).map(parseCount));
 
@@ -28,101 +42,62 @@ export function define(command: Command): void {
     withLibrary(async ({ planLanguages, rankLanguages }, control) => {
       const options = { ...flags, ...control };
       if (flags.dryRun) return presentPlan(await planLanguages(model, options), flags);
-      return present(await rankLanguages(model, options), flags, renderLanguages);
+      return present(await rankLanguages(model, options), flags, render);
     }),
   );
 }
 
-type Language = LanguageResult;
-
-const NAMES: Column<Language>[] = [
-  { title: "Language", cell: (language) => language.name },
-  { title: "Id", cell: (language) => language.id },
-];
-const count = (title: string) => numberColumn(title, (language: Language) => String(language.pairs));
-const DOUBLE_VARIANCE = numberColumn("Double variance", (language: Language) =>
-  formatNumber(language.doubleVariance, 2),
-);
-
-const LEGEND = `Rank        the places that the evidence allows; ± gives the 95% interval
-Alignment   how much closer a text is to its translation than to other texts; 0 is chance
-Similarity  the Language Ranker paper's cosine; unrelated texts score "Shuffled"
-MEXA        the share of texts that are closest to their own translation
-Tokens      how many the language takes for each one of the baseline`;
-
-const DEMONSTRATION =
-  "This corpus is a quick demonstration: one short, widely copied text.\nFor a decision, use --corpus flores or your own texts.";
-
-export function renderLanguages(record: LanguagesRecord): string {
-  const parts = record.corpus.design === "monolingual" ? geometryParts(record) : rankingParts(record);
+function render(record: LanguagesRecord): string {
+  const parts = isParallel(record) ? rankingParts(record) : geometryParts(record);
   if (record.against) parts.push(renderAgainst(record.against));
-  if (record.corpus.name === "udhr") parts.push(DEMONSTRATION);
-  return [...parts, plain(record.signature)].join("\n\n");
+  return [...parts, ...corpusCautions(record), plain(record.signature)].join("\n\n");
 }
+
+const meaningOf = (score: Exclude<keyof typeof SCORE_MEANINGS, "accuracy">): [string, string] => [
+  LANGUAGE_COLUMNS[score].title,
+  SCORE_MEANINGS[score],
+];
 
 function geometryParts({ model, corpus, languages }: LanguagesRecord): string[] {
+  const { name, language, doubleVariance } = LANGUAGE_COLUMNS;
   return [
     plain(`${model.name} on ${corpus.name}`),
-    table([...NAMES, count("Texts"), DOUBLE_VARIANCE], languages),
-    "A high double variance means that a few directions hold most of a language's spread.",
+    table([name, language, TEXTS_COLUMN, doubleVariance], languages),
+    legend([meaningOf("doubleVariance")]),
   ];
 }
 
-function rankingParts({ model, corpus, settings, languages, pairClasses }: LanguagesRecord): string[] {
-  const baselines = new Set(languages.map((language) => language.baseline));
-  const sizes = new Set(languages.map((language) => language.pairs));
-  const arbitraryPairs = baselines.size > 1;
+function rankingParts(record: LanguagesRecord): string[] {
+  const { model, corpus, settings, languages } = record;
+  const baselines = baselinesOf(languages);
+  const sizesDiffer = languages.some(({ pairs }) => pairs !== languages[0]!.pairs);
   const heading = [
     `${model.name} on ${corpus.name}`,
-    ...(arbitraryPairs ? [] : [`against ${[...baselines]}`]),
-    ...(sizes.size > 1 ? [] : [`${counted(languages[0]!.pairs, "pair")} each`]),
+    baselines.length === 1 && `against ${baselines}`,
+    !sizesDiffer && `${counted(languages[0]!.pairs, "pair")} each`,
     `by ${settings.by}`,
   ];
-  const columns: Column<Language>[] = [
-    numberColumn("Rank", (language) => formatRank(language.rank)),
-    ...NAMES,
-    ...(arbitraryPairs
-      ? [{ title: "Resources", cell: (language: Language) => language.pairClass ?? NOT_MEASURED }]
-      : []),
-    ...(sizes.size > 1 ? [count("Pairs")] : []),
-    numberColumn("Alignment", (language) => formatMargin(language.alignment)),
-    numberColumn("Similarity", (language) => formatMargin(language.similarity)),
-    numberColumn("Shuffled", (language) => formatNumber(language.shuffled)),
-    numberColumn("MEXA", (language) => formatNumber(language.mexa, 2)),
-    numberColumn("Tokens", ({ tokenRatio }) =>
-      tokenRatio === null ? NOT_MEASURED : `${formatNumber(tokenRatio, 1)}×`,
-    ),
+  const { rank, name, language, pairs, alignment, similarity, shuffled, mexa, tokenRatio } = LANGUAGE_COLUMNS;
+  const names = [rank, name, language, baselines.length > 1 && PAIR_CLASS_COLUMN, sizesDiffer && pairs];
+  const classes = shownPairClasses(record);
+  return [
+    plain(heading.filter(Boolean).join(", ")),
+    table([...names, alignment, similarity, shuffled, mexa, tokenRatio], languages),
+    ...(classes.length > 0 ? [table(PAIR_CLASS_COLUMNS, classes)] : []),
+    legend([
+      [rank.title, `${RANK_MEANING}; ± gives the 95% interval`],
+      ...(["alignment", "similarity", "mexa", "tokenRatio"] as const).map(meaningOf),
+    ]),
   ];
-  const classes = arbitraryPairs && pairClasses.length > 0 ? [renderClasses(pairClasses)] : [];
-  return [plain(heading.join(", ")), table(columns, languages), ...classes, LEGEND];
 }
 
-function renderClasses(classes: LanguagesRecord["pairClasses"]): string {
-  return table<(typeof classes)[number]>(
-    [
-      { title: "Resources", cell: (row) => row.pairClass },
-      numberColumn("Language pairs", (row) => String(row.languages)),
-      numberColumn("Mean alignment", (row) => formatNumber(row.alignment)),
-      numberColumn("Mean similarity", (row) => formatNumber(row.similarity)),
-    ],
-    classes,
-  );
-}
-
-function renderAgainst({ name, correlations, points, unused }: Against): string {
+function renderAgainst(against: Against): string {
+  const { name, points, unused } = against;
   const unlisted = points.flatMap(({ id, label }) => (label === null ? id : []));
   const lines = [
     plain(`Correlation with ${name}, with 95% intervals`),
     "",
-    table<(typeof correlations)[number]>(
-      [
-        { title: "Score", cell: (row) => row.score },
-        numberColumn("Languages", (row) => String(row.languages)),
-        numberColumn("Spearman", (row) => formatInterval(row.spearman, 2)),
-        numberColumn("Pearson", (row) => formatInterval(row.pearson, 2)),
-      ],
-      correlations.filter((row) => row.languages > 0),
-    ),
+    table(CORRELATION_COLUMNS, shownCorrelations(against)),
   ];
   if (unlisted.length > 0) lines.push(plain(`Counted as unlisted: ${listed(unlisted)}`));
   if (unused.length > 0) lines.push(plain(`In the file, but not matched: ${listed(unused)}`));

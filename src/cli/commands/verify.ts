@@ -1,10 +1,11 @@
 import type { Command } from "commander";
+import { type Column, countColumn, numberColumn, textColumn } from "../../present/columns.js";
+import { decimal, type NumberFormat } from "../../present/format.js";
 import type { MetricCheck, VerifyRecord } from "../../record/verify.js";
 import { EXIT } from "../exit.js";
 import { addInputOptions, addRunningOptions, type InputFlags, parseList } from "../options.js";
 import { presentPlan, print, withLibrary } from "../run.js";
-import { type Column, numberColumn, table } from "../table.js";
-import { formatNumber } from "../text.js";
+import { table } from "../table.js";
 
 export function define(command: Command): void {
   command
@@ -21,15 +22,17 @@ export function define(command: Command): void {
   );
 }
 
+const fine: NumberFormat = (value) => decimal(value, 5);
+
 const COLUMNS: Column<MetricCheck>[] = [
-  { title: "Metric", cell: ({ metric }) => metric },
-  { title: "Against", cell: ({ against }) => against },
-  numberColumn("Translations", ({ translations }) => String(translations)),
-  numberColumn("Mean error", ({ meanError }) => formatNumber(meanError, 5)),
-  numberColumn("Allowed", ({ allowedError }) => formatNumber(allowedError, 5)),
-  numberColumn("Worst error", ({ worstError }) => formatNumber(worstError, 5)),
-  numberColumn("Same order", ({ order }) => formatNumber(order)),
-  { title: "Result", cell: ({ passed }) => (passed ? "passed" : "FAILED") },
+  textColumn("Metric", (check) => check.metric),
+  textColumn("Against", (check) => check.against),
+  countColumn("Translations", (check) => check.translations),
+  numberColumn("Mean error", (check) => check.meanError, fine),
+  numberColumn("Allowed", (check) => check.allowedError, fine),
+  numberColumn("Worst error", (check) => check.worstError, fine),
+  numberColumn("Same order", (check) => check.order),
+  textColumn("Result", ({ passed }) => (passed ? "passed" : "FAILED")),
 ];
 
 function render({ checks, signature }: VerifyRecord): string {

@@ -23,7 +23,7 @@ export interface Network {
 }
 
 /** Validates `config.json` against the schema that it is given, and refuses the model otherwise. */
-export type ConfigReader = <T>(schema: z.ZodType<T>) => T;
+type ConfigReader = <T>(schema: z.ZodType<T>) => T;
 export type Architecture = (readConfig: ConfigReader) => Network;
 
 export const size = z.int().positive();

@@ -9,7 +9,7 @@ import type { Device } from "../../record/engine.js";
 import { Graph } from "../graph/graph.js";
 import { openSession } from "../runtime/session.js";
 
-export interface Gpu {
+interface Gpu {
   name: string;
   /** Null where the driver does not tell, as with MIG or unified memory. */
   freeBytes: number | null;

@@ -8,7 +8,7 @@ import { configureCuda } from "../runtime/session.js";
 import { buildStages, heldBytes, weightBytes } from "../runtime/stages.js";
 import { listGpus } from "./gpu.js";
 
-export const GIB = 2 ** 30;
+const GIB = 2 ** 30;
 
 function setting(name: string): number | undefined {
   const text = process.env[name];
@@ -31,7 +31,7 @@ export function usableCores(): number {
   return Math.ceil(setting("LINGRANK_THREADS") ?? Math.min(availableParallelism(), containerCores()));
 }
 
-export function usableMemory(): number {
+function usableMemory(): number {
   const asked = (setting("LINGRANK_MEMORY") ?? Infinity) * GIB;
   return Math.min(asked, freemem() + process.memoryUsage.rss(), process.constrainedMemory() || Infinity);
 }

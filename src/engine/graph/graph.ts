@@ -5,7 +5,7 @@ import type { Linear } from "./layers/linear.js";
 import type { Matrix, Tensors } from "./matrix.js";
 
 export type FloatType = "float32" | "float16" | "bfloat16";
-export type ElementType = FloatType | "int8" | "uint8" | "int32" | "int64";
+type ElementType = FloatType | "int8" | "uint8" | "int32" | "int64";
 
 export interface Target {
   device: Device;
@@ -39,7 +39,7 @@ export interface TensorData {
 }
 
 /** An input that is computed from each batch. */
-export interface Feed extends Value {
+interface Feed extends Value {
   rank: number;
   needs: string[];
   make(batch: Batch, tensors: Tensors): TensorData;

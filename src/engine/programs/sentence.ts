@@ -44,7 +44,7 @@ const inputSchema = z.object({
   default_prompt_name: z.null().optional(),
 });
 
-export interface SentenceEncoder {
+interface SentenceEncoder {
   /** Gives each text's vector, at length 1. */
   program: Program;
   maxTokens: number;

@@ -105,7 +105,7 @@ const FLOOR = 0.1;
  * What to divide each input channel by, and multiply its weights by: √(its deviation / its weights' norm).
  * That makes the rounding errors of both sides as small as a scaling of channels can.
  */
-export function smoothing(variances: Matrix, weightSquares: Matrix): { factors: Matrix; inverses: Matrix } {
+function smoothing(variances: Matrix, weightSquares: Matrix): { factors: Matrix; inverses: Matrix } {
   const factors = derive(`smooth ${FLOOR}`, [variances, weightSquares], (spreads, squares) => {
     const [leastSpread, leastSquare] = [floorOf(spreads), floorOf(squares)];
     return spreads.map((spread, channel) => ((spread + leastSpread) / (squares[channel]! + leastSquare)) ** 0.25);

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { errorCode } from "../../errors.js";
 import { badInput, LIMITS, overLimit, requireFile, unreadable } from "../input.js";
-import { figureColumn, findColumn, readTable, requireColumn, textColumn } from "../table/read.js";
+import { columnFigures, columnTexts, findColumn, readTable, requireColumn } from "../table/read.js";
 import { decodeText } from "../text/decode.js";
 import { collectLines, splitLines, type TextFile } from "../text/lines.js";
 import type { Tree } from "./tree.js";
@@ -25,10 +25,10 @@ export function floresPlusFiles(tree: Tree): LineFiles {
 /** Sentences go by their `id`, so that a file's order cannot misalign them. */
 async function readPlusFile(path: string, place: string): Promise<TextFile> {
   const table = await readTable(path);
-  const texts = textColumn(table, requireColumn(table.sheet, ["text"]));
+  const texts = columnTexts(table, requireColumn(table.sheet, ["text"]));
   const idColumn = findColumn(table.sheet, ["id"]);
   if (idColumn < 0) return { place, lines: texts };
-  const ids = figureColumn(table, idColumn);
+  const ids = columnFigures(table, idColumn);
   const rows = [...texts.keys()].sort((a, b) => ids[a]! - ids[b]!);
   const stray = rows.find((row, index) => ids[row] !== ids[rows[0]!]! + index);
   if (stray === undefined) return { place, lines: rows.map((row) => texts[row]!) };

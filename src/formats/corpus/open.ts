@@ -1,7 +1,5 @@
-import { existsSync } from "node:fs";
 import { basename, extname, posix } from "node:path";
 import { selectLanguages } from "../../catalog/find.js";
-import { LingrankError } from "../../errors.js";
 import { BILINGUAL_FILE } from "../bilingual/read.js";
 import { badInput, inspect } from "../input.js";
 import { readLines, readTextFile, type TextFile } from "../text/lines.js";
@@ -13,7 +11,7 @@ import { labelFiles } from "./line-files.js";
 import { findBitexts } from "./pair-folders.js";
 import { pairedCorpus } from "./paired.js";
 import { tableCorpus } from "./tables.js";
-import { byFolder, folderTree, hubTree, type Tree } from "./tree.js";
+import { builtInTree, byFolder, folderTree, type Tree } from "./tree.js";
 
 const HUB_CORPORA = new Map([
   ["opus100", "Helsinki-NLP/opus-100"],
@@ -23,16 +21,12 @@ const HUB_CORPORA = new Map([
 /** `udhr`, `opus100` and `flores` are always the built-in corpora; `./flores` is a folder of that name. */
 export async function openCorpus(nameOrPath: string, options: CorpusOptions = {}): Promise<Corpus> {
   if (nameOrPath === "udhr") return (await import("./udhr.js")).openUdhr(options);
-  const [name = "", revision] = nameOrPath.split("@");
-  const dataset = HUB_CORPORA.get(name);
-  if (dataset) return treeCorpus(await hubTree(name, revision ? `${dataset}@${revision}` : dataset, options), options);
-
-  if (!existsSync(nameOrPath)) {
-    throw new LingrankError(
-      "not-found",
-      `There is no corpus ${nameOrPath}. Give udhr, opus100, flores, or the path of a file or folder.`,
-    );
-  }
+  const tree = await builtInTree(
+    nameOrPath,
+    { kind: "corpus", names: "udhr, opus100, flores", datasets: HUB_CORPORA },
+    options,
+  );
+  if (tree) return treeCorpus(tree, options);
   if ((await inspect(nameOrPath)).isDirectory()) return treeCorpus(await folderTree(nameOrPath), options);
   if (BILINGUAL_FILE.test(nameOrPath)) return bilingualCorpus(nameOrPath, [nameOrPath], options);
   if (/\.(tar\.gz|tgz)$/i.test(nameOrPath))

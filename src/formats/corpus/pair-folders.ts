@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isoCode } from "../../catalog/codes.js";
 import { badInput } from "../input.js";
-import { readTable, requireColumn, TABLE_FILE, textColumn } from "../table/read.js";
+import { columnTexts, readTable, requireColumn, TABLE_FILE } from "../table/read.js";
 import { alignedLength, readTextFile } from "../text/lines.js";
 import type { Bitext } from "./paired.js";
 import { readTatoeba } from "./tatoeba.js";
@@ -48,7 +48,7 @@ async function readTables(names: string[], sides: Sides, fetch: Tree["fetch"]): 
   // A split's shards share a format. The same rows in a second format would count twice.
   for (const name of names.filter((other) => posix.extname(other) === posix.extname(names[0]!))) {
     const table = await readTable(await fetch(name), sides);
-    shards.push(sides.map((side) => textColumn(table, requireColumn(table.sheet, [side]))));
+    shards.push(sides.map((side) => columnTexts(table, requireColumn(table.sheet, [side]))));
   }
   return [shards.flatMap((shard) => shard[0]!), shards.flatMap((shard) => shard[1]!)];
 }

@@ -4,7 +4,7 @@ import { counted } from "../../present/format.js";
 import { badInput, quoted, quotedList } from "../input.js";
 import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, SOURCE_LANGUAGE_NAMES } from "../table/column-names.js";
 import { isNumeric } from "../table/numbers.js";
-import { cellsOf, findColumn, readSheets, requireColumn, type Table, textColumn } from "../table/read.js";
+import { cellsOf, columnTexts, findColumn, readSheets, requireColumn, type Table } from "../table/read.js";
 import { foldName, labelAt } from "../table/sheet.js";
 import type { TextFile } from "../text/lines.js";
 import { alignedCorpus, DEFAULT_BASELINE } from "./aligned.js";
@@ -76,7 +76,7 @@ function languageColumns(table: Table, { baseline, languages = [] }: CorpusOptio
   for (const [column, name] of table.sheet.header.entries()) {
     const asked = name === baseline || languages.includes(name);
     if ((!asked && !describeLanguage(name).code) || isNumeric(cellsOf(table, column))) continue;
-    const texts = textColumn(table, column);
+    const texts = columnTexts(table, column);
     // "id" and "no" are Indonesian and Norwegian where they hold sentences.
     const holdsSentences = texts.filter((text) => /\S\s+\S/.test(text)).length > texts.length / 2;
     if (!asked && NOT_LANGUAGES.has(foldName(name)) && !(name.length === 2 && holdsSentences)) continue;

@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { LingrankError } from "../../errors.js";
 import { walk } from "../../hub/folder-repository.js";
 import { openRepository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
+import { groupBy } from "../../stats/descriptive.js";
 import { unreadable } from "../input.js";
 
 /** The files of a folder or of a data set on the hub. */
@@ -26,19 +29,29 @@ export async function folderTree(folder: string): Promise<Tree> {
   return treeOf(folder, basename(resolve(folder)), files.keys(), async (path) => join(folder, path));
 }
 
-export async function hubTree(name: string, dataset: string, { signal, onProgress }: Control): Promise<Tree> {
-  const repository = await openRepository(dataset, { kind: "dataset", signal, onProgress });
+/** The data set that a name in `builtIn` stands for, as `name` or `name@revision`. Null for a path that exists. */
+export async function builtInTree(
+  nameOrPath: string,
+  builtIn: { kind: string; names: string; datasets: ReadonlyMap<string, string> },
+  { signal, onProgress }: Control,
+): Promise<Tree | null> {
+  const [name = "", revision] = nameOrPath.split("@");
+  const dataset = builtIn.datasets.get(name);
+  if (!dataset && existsSync(nameOrPath)) return null;
+  if (!dataset) {
+    const advice = `Give ${builtIn.names}, or the path of a file or folder.`;
+    throw new LingrankError("not-found", `There is no ${builtIn.kind} ${nameOrPath}. ${advice}`);
+  }
+  const repository = await openRepository(revision ? `${dataset}@${revision}` : dataset, {
+    kind: "dataset",
+    signal,
+    onProgress,
+  });
   return treeOf(name, name, repository.files.keys(), (path) => repository.fetch(path, { signal, onProgress }));
 }
 
 /** File names by the folder that holds them. */
 export function byFolder(paths: readonly string[]): Map<string, string[]> {
-  const folders = new Map<string, string[]>();
-  for (const path of paths) {
-    const slash = path.lastIndexOf("/");
-    const folder = path.slice(0, slash);
-    if (!folders.has(folder)) folders.set(folder, []);
-    folders.get(folder)!.push(path.slice(slash + 1));
-  }
-  return folders;
+  const folders = groupBy(paths, (path) => path.slice(0, path.lastIndexOf("/")));
+  return new Map(Array.from(folders, ([folder, own]) => [folder, own.map((path) => path.slice(folder.length + 1))]));
 }

@@ -2,7 +2,7 @@ import { badInput, quoted } from "../input.js";
 import { LETTERS } from "./question.js";
 
 /** A row's answer as it is written. */
-export interface Keyed {
+interface Keyed {
   key: string;
   options: string[];
   place(): string;

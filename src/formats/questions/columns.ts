@@ -19,7 +19,7 @@ export const NAMES = {
 /** An option's column is one of these followed by its letter or number. */
 const OPTION_STEMS = ["option", "choice", "mc answer", "answer", ""];
 
-export const cleaned = (cell: unknown): string =>
+const cleaned = (cell: unknown): string =>
   String(cell ?? "")
     .replaceAll("\r\n", "\n")
     .trim();

@@ -1,9 +1,7 @@
-import { existsSync } from "node:fs";
 import { basename, dirname, resolve, sep } from "node:path";
 import { selectLanguages } from "../../catalog/find.js";
-import { LingrankError } from "../../errors.js";
 import type { Control } from "../../options.js";
-import { folderTree, hubTree, type Tree } from "../corpus/tree.js";
+import { builtInTree, folderTree, type Tree } from "../corpus/tree.js";
 import { badInput, inspect, quotedList } from "../input.js";
 import { findQuestionFiles, labelFile } from "./files.js";
 import type { LanguageQuestions } from "./question.js";
@@ -25,18 +23,14 @@ interface TaskOptions extends Control {
 
 /** `arc`, `mmlu` and `belebele` are always the built-in tasks; `./arc` is a folder of that name. */
 export async function readTask(nameOrPath: string, options: TaskOptions = {}): Promise<LanguageQuestions[]> {
-  const [name = "", revision] = nameOrPath.split("@");
-  const dataset = HUB_TASKS.get(name);
-  if (dataset) {
-    const tree = await hubTree(name, revision ? `${dataset}@${revision}` : dataset, options);
-    const paths = tree.paths.filter((path) => path.startsWith(`${name}/data/`));
+  const tree = await builtInTree(
+    nameOrPath,
+    { kind: "task", names: "arc, mmlu, belebele", datasets: HUB_TASKS },
+    options,
+  );
+  if (tree) {
+    const paths = tree.paths.filter((path) => path.startsWith(`${tree.name}/data/`));
     return readTree({ ...tree, paths }, options, PAPER_OPTIONS);
-  }
-  if (!existsSync(nameOrPath)) {
-    throw new LingrankError(
-      "not-found",
-      `There is no task ${nameOrPath}. Give ${[...HUB_TASKS.keys()].join(", ")}, or the path of a file or folder.`,
-    );
   }
   const whole = resolve(nameOrPath);
   const optionCount = whole.split(sep).some((folder) => OKAPI_FOLDERS.includes(folder)) ? PAPER_OPTIONS : undefined;

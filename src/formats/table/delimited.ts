@@ -9,7 +9,7 @@ import type { Rows } from "./sheet.js";
 // An import would first scan this CommonJS file for its exports.
 const Papa: typeof import("papaparse") = createRequire(import.meta.url)("papaparse");
 
-export interface Dialect {
+interface Dialect {
   delimiter: string;
   /** False for tab-separated text in which a quote is just a character. */
   quoting: boolean;

@@ -2,7 +2,7 @@ import { badInput } from "../input.js";
 import { findDialect, SEPARATOR_LINE, streamRecords } from "./delimited.js";
 import { isBlank } from "./sheet.js";
 
-export interface FixedLayout {
+interface FixedLayout {
   cells: number;
   /** Whose layout it is, for messages. */
   name: string;

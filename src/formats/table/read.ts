@@ -86,8 +86,8 @@ export function requireColumn(sheet: Sheet, names: readonly string[]): number {
 
 export const cellsOf = ({ rows }: Table, column: number): Cell[] => rows.map((row) => row[column]!);
 
-export const textColumn = (table: Table, column: number): string[] => cellsOf(table, column).map(String);
+export const columnTexts = (table: Table, column: number): string[] => cellsOf(table, column).map(String);
 
 /** NaN where a value is missing. Text that is no number is an error that names its line. */
-export const figureColumn = (table: Table, column: number): number[] =>
+export const columnFigures = (table: Table, column: number): number[] =>
   parseFigures(table.sheet, cellsOf(table, column), column, table.lines);

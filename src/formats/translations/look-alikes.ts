@@ -1,13 +1,10 @@
+import { groupBy } from "../../stats/descriptive.js";
 import { badInput, quotedList } from "../input.js";
 import type { LanguageTable } from "./table.js";
 
 /** Groups of names that differ only in case, character width or a closing full stop. */
 export function lookAlikes(names: readonly string[]): string[][] {
-  const groups = new Map<string, string[]>();
-  for (const name of names) {
-    const key = name.normalize("NFKC").toLowerCase().replace(/\.$/, "");
-    groups.set(key, [...(groups.get(key) ?? []), name]);
-  }
+  const groups = groupBy(names, (name) => name.normalize("NFKC").toLowerCase().replace(/\.$/, ""));
   return [...groups.values()].filter((group) => group.length > 1);
 }
 

@@ -104,7 +104,7 @@ export class QueueConsumer {
 }
 
 /** What this machine does for a run. */
-export interface LoadedAssignment {
+interface LoadedAssignment {
   /** For the worker's log. */
   description: string;
   backend: Omit<Backend, "ready">;
@@ -116,7 +116,7 @@ const OWN_FAULTS = ["device", "disk-full", "network", "gated", "not-found"];
 const namedSchema = z.object({ model: z.object({ name: z.string() }) });
 
 /** Loads what a run asks for, or fails with the reason why this machine cannot match it. */
-export async function loadAssignment(run: Announcement, entry: URL, control: Control): Promise<LoadedAssignment> {
+async function loadAssignment(run: Announcement, entry: URL, control: Control): Promise<LoadedAssignment> {
   if (run.version !== buildId()) {
     throw new LingrankError("queue", `It has lingrank ${buildId()}, and the run needs ${run.version}.`);
   }

@@ -15,7 +15,7 @@ const payloadSchema = z.object({
   /** Content hashes, by field. */
   attached: z.record(z.string(), z.string()),
 });
-export type JobPayload = z.infer<typeof payloadSchema>;
+type JobPayload = z.infer<typeof payloadSchema>;
 
 /** Turns units of work into the data of jobs. */
 export class PayloadEncoder {

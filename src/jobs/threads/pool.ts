@@ -24,7 +24,7 @@ function fewerSlots(slots: WorkerSlot[], count: number): WorkerSlot[] {
 }
 
 /** One thread per slot, each started when there is work for it and then keeping its model loaded. */
-export class ThreadPool implements Backend {
+class ThreadPool implements Backend {
   readonly #threads: Thread[] = [];
   readonly #loads: Promise<void>[] = [];
   readonly #idle: Thread[] = [];

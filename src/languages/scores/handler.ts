@@ -31,7 +31,7 @@ export type Baseline = z.infer<typeof baselineSchema>;
 
 const texts = z.array(z.string());
 
-export const languageWorkSchema = z.discriminatedUnion("task", [
+const languageWorkSchema = z.discriminatedUnion("task", [
   /** A share of a group's texts, so that all workers can help with it. */
   z.object({ task: z.literal("embed"), texts }),
   /** One language's group. */

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { shortened } from "../format.js";
+import { shortened } from "../../present/format.js";
 import { Figure } from "./figure.js";
 import { type LegendEntry, type Look, Marker } from "./marks.js";
 import type { Scale } from "./scale.js";
@@ -42,7 +42,7 @@ const Plot = ({ title, legend, x, xLabel, y, yLabel, children }: PlotProps & { c
   </Figure>
 );
 
-export interface Point {
+interface Point {
   x: number;
   y: number;
   look: Look;

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { shortened } from "../format.js";
+import { shortened } from "../../present/format.js";
 import { Figure } from "./figure.js";
 import type { LegendEntry } from "./marks.js";
 import { roomFor, type Scale } from "./scale.js";

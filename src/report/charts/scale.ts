@@ -1,5 +1,5 @@
+import { decimal } from "../../present/format.js";
 import type { Estimate } from "../../stats/intervals.js";
-import { decimal } from "../format.js";
 
 export interface Scale {
   /** Where a value lies on the axis, from 0 to 100. Charts are laid out in percent, so they fit any width. */

@@ -1,13 +1,14 @@
-import { counted } from "../../present/format.js";
+import { LANGUAGE_COLUMN } from "../../present/columns.js";
+import { counted, finePercent, lastPart, percent } from "../../present/format.js";
+import { ABOVE_CHANCE_COLUMN, ACCURACY_COLUMNS, isAboveChance, SCORE_MEANINGS } from "../../present/languages.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import { mean } from "../../stats/descriptive.js";
-import { finePercent, lastPart, percent, whole } from "../format.js";
 import { labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
-import { DataTable, LANGUAGE_COLUMN, RANK_COLUMN } from "../parts/table.js";
+import { DataTable } from "../parts/table.js";
 import type { RunPage } from "../run-page.js";
 import { type LanguageRanking, RankingChart, rankingFindings, rankingHeadline } from "./ranking.js";
-import { RANK_MEANING } from "./table.js";
+import { RANK_LEAD } from "./table.js";
 
 export function accuracyPage({ model, task, settings, languages, warnings, signature }: AccuracyRecord): RunPage {
   const measured = labelled(languages).flatMap((language) =>
@@ -19,8 +20,9 @@ export function accuracyPage({ model, task, settings, languages, warnings, signa
     format: finePercent,
     languages: measured,
   };
-  const guessing = measured.filter(({ score, chance }) => score.low !== null && chance !== null && score.low <= chance);
+  const guessing = measured.filter(({ score, chance }) => isAboveChance(score, chance) === false);
   const chances = measured.flatMap(({ chance }) => chance ?? []);
+  const { rank, accuracy, chance, questions, shortened, tooLong, resource } = ACCURACY_COLUMNS;
   return {
     title: `${ranking.model} on ${lastPart(task.name)}`,
     question: "In which languages does this model answer correctly?",
@@ -38,7 +40,7 @@ export function accuracyPage({ model, task, settings, languages, warnings, signa
     sections: [
       measured.length > 0 && {
         title: "Ranking",
-        lead: `The share of questions answered correctly after ${counted(settings.shots, "example")}.`,
+        lead: `Accuracy is ${SCORE_MEANINGS.accuracy}, after ${counted(settings.shots, "example")}.`,
         body: (
           <RankingChart
             {...ranking}
@@ -50,19 +52,20 @@ export function accuracyPage({ model, task, settings, languages, warnings, signa
       },
       {
         title: "All scores",
-        lead: RANK_MEANING,
+        lead: RANK_LEAD,
         body: (
           <DataTable
             rows={languages}
-            columns={(column) => [
+            columns={[
               LANGUAGE_COLUMN,
-              RANK_COLUMN,
-              column.estimate("Accuracy", (row) => row.accuracy, finePercent),
-              column.number("Guessing", (row) => row.chance, finePercent),
-              column.number("Questions", (row) => row.questions, whole),
-              column.number("With fewer examples", (row) => row.shortened, whole),
-              column.number("Too long", (row) => row.tooLong, whole),
-              column.text("Resources", (row) => row.resource),
+              rank,
+              accuracy,
+              chance,
+              ABOVE_CHANCE_COLUMN,
+              questions,
+              shortened,
+              tooLong,
+              resource,
             ]}
           />
         ),

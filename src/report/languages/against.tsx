@@ -1,7 +1,8 @@
 import { matchLanguage } from "../../catalog/find.js";
+import { capitalised, lastPart } from "../../present/format.js";
+import { CORRELATION_COLUMNS, isParallel, shownCorrelations } from "../../present/languages.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import { type Against, type LanguageResult, type LanguagesRecord, RANKING_SCORES } from "../../record/languages.js";
-import { capitalised, hundredths, lastPart, whole } from "../format.js";
 import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { DataTable } from "../parts/table.js";
@@ -34,7 +35,7 @@ export function againstSection(
       lead: "If a score measures what the model knows, it should rise with training data and with accuracy.",
       body: (
         <>
-          {corpus.design !== "monolingual" &&
+          {isParallel({ corpus }) &&
             usable.map(({ label, values }) => (
               <div class="panels of-2">
                 {RANKING_SCORES.map((score) => (
@@ -62,26 +63,13 @@ function accuracyFigure(languages: Languages, run: AccuracyRecord): Outside {
   return { label: `accuracy on ${lastPart(run.task.name)}`, values: new Map(matches) };
 }
 
-const SCORE_NAMES: Record<string, string> = {
-  mexa: "MEXA",
-  tokenRatio: "Token cost",
-  doubleVariance: "Double variance",
-};
-
-const Correlations = ({ name, correlations, unmatched }: Against) => (
+const Correlations = (against: Against) => (
   <>
-    <DataTable
-      rows={correlations.filter(({ languages }) => languages > 0)}
-      columns={(column) => [
-        column.text(`Correlation with ${lastPart(name)}`, ({ score }) => SCORE_NAMES[score] ?? capitalised(score)),
-        column.number("Languages", (row) => row.languages, whole),
-        column.estimate("Spearman", (row) => row.spearman, hundredths),
-        column.estimate("Pearson", (row) => row.pearson, hundredths),
-      ]}
-    />
-    {unmatched.length > 0 && (
+    <h3>Correlation with {lastPart(against.name)}</h3>
+    <DataTable rows={shownCorrelations(against)} columns={CORRELATION_COLUMNS} />
+    {against.unmatched.length > 0 && (
       <p class="lead">
-        There was no figure for <Names of={unmatched} most={12} />.
+        There was no figure for <Names of={against.unmatched} most={12} />.
       </p>
     )}
   </>

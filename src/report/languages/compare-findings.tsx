@@ -1,11 +1,11 @@
-import { counted } from "../../present/format.js";
+import type { RunNamer } from "../../present/compare.js";
+import { counted, finePercent, hundredths, lastPart } from "../../present/format.js";
 import type { CompareRecord } from "../../record/compare.js";
-import { finePercent, hundredths, lastPart } from "../format.js";
 import { labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
 
 /** Drops the owners from the runs' labels, as long as that keeps them apart. */
-export function shortLabels({ runs }: CompareRecord): (label: string) => string {
+export function shortLabels({ runs }: CompareRecord): RunNamer {
   return new Set(runs.map(({ label }) => lastPart(label))).size === runs.length ? lastPart : (label) => label;
 }
 

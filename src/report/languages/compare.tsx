@@ -1,21 +1,12 @@
-import { counted } from "../../present/format.js";
+import { LANGUAGE_COLUMN } from "../../present/columns.js";
+import { orderColumns, type RunNamer, scoreColumns, scoreFormat, shownChanges } from "../../present/compare.js";
+import { capitalised, counted, type NumberFormat, percent, withSpan } from "../../present/format.js";
 import type { CompareRecord } from "../../record/compare.js";
 import { Interval, type LegendEntry, LOOKS } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import {
-  capitalised,
-  decimal,
-  finePercent,
-  hundredths,
-  type NumberFormat,
-  percent,
-  whole,
-  withSpan,
-} from "../format.js";
 import { labelled } from "../labels.js";
-import { Names } from "../parts/names.js";
-import { DataTable, LANGUAGE_COLUMN } from "../parts/table.js";
+import { DataTable } from "../parts/table.js";
 import type { RunPage } from "../run-page.js";
 import { compareFindings, compareHeadline, shortLabels } from "./compare-findings.js";
 
@@ -27,19 +18,16 @@ const CHANGES = {
 } satisfies Record<string, LegendEntry>;
 
 interface View extends CompareRecord {
-  short(label: string): string;
+  short: RunNamer;
   number: NumberFormat;
   tickLabel?: (tick: number) => string;
 }
 
 export function comparePage(record: CompareRecord): RunPage {
-  const { runs, score, changes, warnings, signature } = record;
+  const { runs, score, warnings, signature } = record;
   const short = shortLabels(record);
-  const view: View =
-    score === "accuracy"
-      ? { ...record, short, number: finePercent, tickLabel: percent }
-      : { ...record, short, number: decimal };
-  const shown = changes.filter(({ validated, languages }) => (validated || record.maxDrop) && languages.length > 0);
+  const view = { ...record, short, number: scoreFormat(record), tickLabel: score === "accuracy" ? percent : undefined };
+  const shown = shownChanges(record);
   return {
     title: `${counted(runs.length, "run")} by ${score}`,
     question: "How do these models compare, language by language?",
@@ -50,7 +38,10 @@ export function comparePage(record: CompareRecord): RunPage {
     sections: [
       {
         title: "Side by side",
-        body: [runs.length <= RUN_LOOKS.length && <SideBySide {...view} />, <Scores {...view} />],
+        body: [
+          runs.length <= RUN_LOOKS.length && <SideBySide {...view} />,
+          <DataTable rows={record.languages} columns={[LANGUAGE_COLUMN, ...scoreColumns(record, short)]} />,
+        ],
       },
       shown.length > 0 && {
         title: "Gains and losses",
@@ -60,7 +51,7 @@ export function comparePage(record: CompareRecord): RunPage {
       {
         title: "Agreement on the order",
         lead: "The common sublist is the largest share of the languages that two runs put in the same order.",
-        body: <Agreement {...view} />,
+        body: <DataTable rows={record.pairs} columns={Object.values(orderColumns(short))} />,
       },
     ],
     facts: Object.fromEntries(runs.map(({ label, signature }) => [label, signature])),
@@ -90,21 +81,6 @@ function SideBySide({ runs, languages, score, short, number, tickLabel }: View) 
   );
 }
 
-const Scores = ({ runs, languages, short, number }: View) => (
-  <DataTable
-    rows={languages}
-    columns={(column) => [
-      LANGUAGE_COLUMN,
-      ...runs.map(({ label }, index) => column.estimate(short(label), (row) => row.scores[index], number)),
-      languages.some(({ winners }) => winners) && {
-        title: "Best",
-        cell: ({ winners }) =>
-          winners && (winners.length === runs.length ? "cannot tell" : <Names of={winners.map(short)} joiner="or" />),
-      },
-    ]}
-  />
-);
-
 function Changes({ view, base, run, validated, languages }: CompareRecord["changes"][number] & { view: View }) {
   const { short, number, tickLabel } = view;
   const scale = linearScale([0, ...languages.flatMap(({ difference }) => endsOf(difference))], { label: tickLabel });
@@ -119,18 +95,3 @@ function Changes({ view, base, run, validated, languages }: CompareRecord["chang
     <RowChart {...{ title, scale, rows }} legend={Object.values(CHANGES)} guides={[{ value: 0, label: "no change" }]} />
   );
 }
-
-const Agreement = ({ pairs, short }: View) => (
-  <DataTable
-    rows={pairs}
-    columns={(column) => [
-      column.text("Run", ({ a }) => short(a)),
-      column.text("Other run", ({ b }) => short(b)),
-      column.number("Languages", (pair) => pair.languages, whole),
-      column.number("Common sublist", (pair) => pair.commonSublist, hundredths),
-      column.number("By chance", (pair) => pair.randomSublist, hundredths),
-      column.number("Spearman", (pair) => pair.spearman, hundredths),
-      column.number("Kendall", (pair) => pair.kendall, hundredths),
-    ]}
-  />
-);

@@ -1,7 +1,8 @@
+import { decimal, shortened } from "../../present/format.js";
+import { SCORE_MEANINGS } from "../../present/languages.js";
 import type { Geometry, LanguageResult, LanguagesRecord } from "../../record/languages.js";
 import type { Box } from "../../stats/box.js";
 import { Figure } from "../charts/figure.js";
-import { decimal, shortened } from "../format.js";
 import type { Labelled } from "../labels.js";
 import type { Section } from "../run-page.js";
 import { resourceLegend, resourceLook } from "./resources.js";
@@ -22,7 +23,7 @@ export function geometrySection(
   return (
     languages.length > 0 && {
       title: "Geometry",
-      lead: `How a language's texts spread out at layer ${geometryLayer}. Double variance, taken over the first ${components} principal components, is high where a few directions hold most of that spread.`,
+      lead: `How a language's texts spread out at layer ${geometryLayer}. Double variance, taken over the first ${components} principal components, is ${SCORE_MEANINGS.doubleVariance}.`,
       body: (
         <>
           <LanguageScatter

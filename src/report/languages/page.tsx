@@ -1,8 +1,8 @@
-import { counted } from "../../present/format.js";
+import { capitalised, counted, decimal, hundredths, lastPart, times, withSpan } from "../../present/format.js";
+import { baselinesOf, corpusCautions, isAboveChance, isParallel, SCORE_MEANINGS } from "../../present/languages.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import type { LanguageResult, LanguagesRecord } from "../../record/languages.js";
 import { median } from "../../stats/descriptive.js";
-import { capitalised, decimal, hundredths, lastPart, times, withSpan } from "../format.js";
 import { type Labelled, labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
 import type { RunPage } from "../run-page.js";
@@ -15,12 +15,6 @@ import { tableSection } from "./table.js";
 
 type Languages = readonly Labelled<LanguageResult>[];
 
-const MEANINGS = {
-  alignment: "Alignment is how much closer the model puts a text to its translation than to other texts; 0 is chance.",
-  similarity: "Similarity is the cosine between the model's states for a text and for its translation.",
-};
-const DEMONSTRATION = "The corpus is a quick demonstration: one short, widely copied text. Decide on a larger one.";
-
 /** `accuracies` are runs of the same model, which the scores are set against. */
 export function languagesPage(record: LanguagesRecord, accuracies: readonly AccuracyRecord[]): RunPage {
   const { model, corpus, settings, signature, warnings } = record;
@@ -31,29 +25,28 @@ export function languagesPage(record: LanguagesRecord, accuracies: readonly Accu
     format: decimal,
     languages: languages.flatMap(({ [settings.by]: score, ...language }) => (score ? { ...language, score } : [])),
   };
-  const isParallel = corpus.design !== "monolingual";
   return {
     title: `${ranking.model} on ${lastPart(corpus.name)}`,
     question: "Which languages does this model know?",
-    headline: isParallel ? (
+    headline: isParallel(record) ? (
       rankingHeadline(ranking)
     ) : (
       <>
         The geometry of {counted(languages.length, "language")} in <Name>{ranking.model}</Name>
       </>
     ),
-    findings: isParallel
+    findings: isParallel(record)
       ? [...rankingFindings(ranking), chanceFinding(languages), againstFinding(record), tokensFinding(languages)]
       : ["The texts are not translations of one another, so the languages are described and not ranked."],
     limit: "The scores show how the model represents a language inside, not how well it writes or answers in it.",
-    cautions: [...(corpus.name === "udhr" ? [DEMONSTRATION] : []), ...warnings],
+    cautions: [...corpusCautions(record), ...warnings],
     sections: [
       ranking.languages.length > 0 && {
         title: "Ranking",
-        lead: MEANINGS[settings.by],
+        lead: `${capitalised(settings.by)} is ${SCORE_MEANINGS[settings.by]}.`,
         body: <RankingChart {...ranking} title={`${capitalised(settings.by)}, with 95% intervals`} />,
       },
-      tableSection(languages, record),
+      tableSection(record),
       againstSection(languages, record, accuracies),
       similaritySection(languages),
       layersSection(languages, settings.layers),
@@ -64,7 +57,7 @@ export function languagesPage(record: LanguagesRecord, accuracies: readonly Accu
     facts: {
       Model: `${model.name} (${model.family}, ${counted(model.blocks, "block")})`,
       Corpus: `${corpus.name}, ${corpus.design}`,
-      ...(isParallel && { Baseline: [...new Set(languages.map(({ baseline }) => baseline))].join(", ") }),
+      ...(isParallel(record) && { Baseline: baselinesOf(languages).join(", ") }),
       Layers: settings.layers.join(", "),
       Precision: `${settings.precision} on ${settings.device}`,
     },
@@ -73,7 +66,7 @@ export function languagesPage(record: LanguagesRecord, accuracies: readonly Accu
 }
 
 function chanceFinding(languages: Languages) {
-  const atChance = languages.filter(({ alignment }) => alignment?.low != null && alignment.low <= 0);
+  const atChance = languages.filter(({ alignment }) => isAboveChance(alignment, 0) === false);
   return (
     atChance.length > 0 && (
       <>

@@ -1,3 +1,4 @@
+import { formatRank, joined, type NumberFormat, withSpan } from "../../present/format.js";
 import type { LanguageResult } from "../../record/languages.js";
 import { mean } from "../../stats/descriptive.js";
 import type { Estimate } from "../../stats/intervals.js";
@@ -5,7 +6,6 @@ import type { Rank } from "../../stats/significance.js";
 import { Interval } from "../charts/marks.js";
 import { type Guide, RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { type NumberFormat, places, withSpan } from "../format.js";
 import { Name, Names } from "../parts/names.js";
 import { byResource, resourceLegend, resourceLook } from "./resources.js";
 
@@ -71,7 +71,7 @@ export function rankingFindings({ languages, scoreName, format }: LanguageRankin
       Over {languages.length} languages, {scoreName} runs from {format(first.score.value)} in <Name>{first.label}</Name>{" "}
       to {format(last.score.value)} in <Name>{last.label}</Name>.
     </>,
-    levels.length > 1 && `It averages ${new Intl.ListFormat("en-GB").format(levels)} languages.`,
+    levels.length > 1 && `It averages ${joined(levels)} languages.`,
   ];
 }
 
@@ -88,7 +88,7 @@ export function RankingChart({ title, languages, format, guide, tickLabel }: Ran
   const rows = languages.map((language) => ({
     label: language.label,
     figure: format(language.score.value),
-    detail: `${withSpan(language.score, format)}, rank ${places(language.rank)}`,
+    detail: `${withSpan(language.score, format)}, rank ${formatRank(language.rank)}`,
     marks: <Interval estimate={language.score} scale={scale} look={resourceLook(language)} />,
   }));
   return <RowChart {...{ title, scale, rows }} legend={resourceLegend(languages)} guides={guide && [guide]} />;

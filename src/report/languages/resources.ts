@@ -1,4 +1,4 @@
-import type { ResourceLevel } from "../../record/translations-language.js";
+import type { ResourceLevel } from "../../record/common.js";
 import { type LegendEntry, LOOKS } from "../charts/marks.js";
 
 interface Resourced {

@@ -1,8 +1,8 @@
+import { capitalised, decimal, times, withSpan } from "../../present/format.js";
 import type { LanguageResult, RankingScore } from "../../record/languages.js";
 import { BoxPlot, Interval, LOOKS, Marker, Stroke } from "../charts/marks.js";
 import { type Guide, RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { capitalised, decimal, times, withSpan } from "../format.js";
 import type { Labelled } from "../labels.js";
 import type { Section } from "../run-page.js";
 import { resourceLegend, resourceLook } from "./resources.js";

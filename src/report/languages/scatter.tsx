@@ -1,7 +1,7 @@
+import { decimal } from "../../present/format.js";
 import type { LanguageResult } from "../../record/languages.js";
 import { Scatter } from "../charts/plot.js";
 import { figureScale, linearScale } from "../charts/scale.js";
-import { decimal } from "../format.js";
 import type { Labelled } from "../labels.js";
 import { resourceLegend, resourceLook } from "./resources.js";
 

@@ -1,47 +1,36 @@
-import type { LanguageResult, LanguagesRecord } from "../../record/languages.js";
-import { hundredths, times, whole } from "../format.js";
-import { scriptLabel } from "../labels.js";
-import { DataTable, LANGUAGE_COLUMN, RANK_COLUMN } from "../parts/table.js";
+import { LANGUAGE_COLUMN, RANK_MEANING } from "../../present/columns.js";
+import {
+  baselinesOf,
+  isParallel,
+  LANGUAGE_COLUMNS,
+  PAIR_CLASS_COLUMN,
+  PAIR_CLASS_COLUMNS,
+  SCORE_MEANINGS,
+  shownPairClasses,
+  TEXTS_COLUMN,
+} from "../../present/languages.js";
+import type { LanguagesRecord } from "../../record/languages.js";
+import { DataTable } from "../parts/table.js";
 import type { Section } from "../run-page.js";
 
-export const RANK_MEANING = "A rank of 3–7 means that the evidence allows any of those places. Intervals are 95%.";
+export const RANK_LEAD = `A rank of ${RANK_MEANING}. Intervals are 95%.`;
 
-export function tableSection(languages: readonly LanguageResult[], { pairClasses, corpus }: LanguagesRecord): Section {
-  const hasOneBaseline = new Set(languages.map(({ baseline }) => baseline)).size === 1;
-  const isParallel = corpus.design !== "monolingual";
+export function tableSection(record: LanguagesRecord): Section {
+  const { rank, alignment, similarity, shuffled, mexa, tokenRatio, doubleVariance, pairs, resource, family, script } =
+    LANGUAGE_COLUMNS;
+  const scores = [rank, alignment, similarity, shuffled, mexa, tokenRatio, doubleVariance];
+  const level = baselinesOf(record.languages).length > 1 ? PAIR_CLASS_COLUMN : resource;
+  const classes = shownPairClasses(record);
   return {
     title: "All scores",
-    lead: isParallel && `${RANK_MEANING} MEXA is the share of texts that are closest to their own translation.`,
+    lead: isParallel(record) && `${RANK_LEAD} MEXA is ${SCORE_MEANINGS.mexa}.`,
     body: (
       <>
         <DataTable
-          rows={languages}
-          columns={(column) => [
-            LANGUAGE_COLUMN,
-            RANK_COLUMN,
-            column.estimate("Alignment", (row) => row.alignment),
-            column.estimate("Similarity", (row) => row.similarity),
-            column.number("Shuffled", (row) => row.shuffled),
-            column.number("MEXA", (row) => row.mexa, hundredths),
-            column.number("Tokens", (row) => row.tokenRatio, times),
-            column.number("Double variance", (row) => row.doubleVariance, hundredths),
-            column.number(isParallel ? "Pairs" : "Texts", (row) => row.pairs, whole),
-            column.text("Resources", (row) => (hasOneBaseline ? row.resource : row.pairClass)),
-            column.text("Family", (row) => row.family),
-            column.text("Script", (row) => scriptLabel(row.script)),
-          ]}
+          rows={record.languages}
+          columns={[LANGUAGE_COLUMN, ...scores, isParallel(record) ? pairs : TEXTS_COLUMN, level, family, script]}
         />
-        {!hasOneBaseline && pairClasses.length > 0 && (
-          <DataTable
-            rows={pairClasses}
-            columns={(column) => [
-              column.text("Resources of the two sides", (row) => row.pairClass),
-              column.number("Language pairs", (row) => row.languages, whole),
-              column.number("Mean alignment", (row) => row.alignment),
-              column.number("Mean similarity", (row) => row.similarity),
-            ]}
-          />
-        )}
+        {classes.length > 0 && <DataTable rows={classes} columns={PAIR_CLASS_COLUMNS} />}
       </>
     ),
   };

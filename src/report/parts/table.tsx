@@ -1,70 +1,22 @@
 import type { ComponentChildren } from "preact";
-import type { Estimate } from "../../stats/intervals.js";
-import type { Rank } from "../../stats/significance.js";
-import { decimal, margin, type NumberFormat, places } from "../format.js";
+import type { Column } from "../../present/columns.js";
 
-export interface HtmlColumn<Row> {
-  title: string;
-  cell(row: Row): ComponentChildren;
-  /** Makes the column numeric, and sorts it. Other columns sort by their text. */
-  order?(row: Row): number | null | undefined;
+/** A column that only a page can draw. */
+export interface HtmlColumn<Row> extends Pick<Column<Row>, "title" | "order"> {
+  markup(row: Row): ComponentChildren;
 }
 
 const FEWEST_TO_FILTER = 8;
 const MOST_AT_FULL_HEIGHT = 32;
 
-export const columnMakers = <Row,>() => ({
-  text: (title: string, text: (row: Row) => string | null): HtmlColumn<Row> => ({
-    title,
-    cell: (row) => <bdi>{text(row) ?? "–"}</bdi>,
-  }),
-  number: (
-    title: string,
-    order: NonNullable<HtmlColumn<Row>["order"]>,
-    format: NumberFormat = decimal,
-  ): HtmlColumn<Row> => ({
-    title,
-    order,
-    cell: (row) => format(order(row)),
-  }),
-  estimate: (
-    title: string,
-    of: (row: Row) => Estimate | null | undefined,
-    format: NumberFormat = decimal,
-  ): HtmlColumn<Row> => ({
-    title,
-    order: (row) => of(row)?.value,
-    cell: (row) => (
-      <>
-        {format(of(row)?.value)} <small>{margin(of(row), format)}</small>
-      </>
-    ),
-  }),
-});
-
-export const RANK_COLUMN: HtmlColumn<{ rank: Rank | null }> = {
-  title: "Rank",
-  order: ({ rank }) => rank && (rank.best + rank.worst) / 2,
-  cell: ({ rank }) => places(rank),
-};
-
-export const LANGUAGE_COLUMN: HtmlColumn<{ id: string; name: string }> = {
-  title: "Language",
-  cell: ({ id, name }) => (
-    <>
-      <bdi>{name}</bdi> {id !== name && <small dir="auto">{id}</small>}
-    </>
-  ),
-};
-
 interface TableProps<Row> {
-  columns(column: ReturnType<typeof columnMakers<Row>>): readonly (HtmlColumn<NoInfer<Row>> | false)[];
+  columns: readonly (Column<NoInfer<Row>> | HtmlColumn<NoInfer<Row>> | false)[];
   rows: readonly Row[];
 }
 
 /** browser/tables.ts makes it sort and filter. A column of numbers in which nothing was measured is left out. */
 export function DataTable<Row>({ columns: offered, rows }: TableProps<Row>) {
-  const columns = offered(columnMakers())
+  const columns = offered
     .filter((column) => column !== false)
     .filter(({ order }) => !order || rows.some((row) => order(row) != null));
   return (
@@ -88,8 +40,8 @@ export function DataTable<Row>({ columns: offered, rows }: TableProps<Row>) {
           <tbody>
             {rows.map((row) => (
               <tr>
-                {columns.map(({ cell, order }) => (
-                  <td data-order={order && (order(row) ?? "")}>{cell(row)}</td>
+                {columns.map((column) => (
+                  <td data-order={column.order && (column.order(row) ?? "")}>{cellOf(column, row)}</td>
                 ))}
               </tr>
             ))}
@@ -98,4 +50,11 @@ export function DataTable<Row>({ columns: offered, rows }: TableProps<Row>) {
       </div>
     </div>
   );
+}
+
+function cellOf<Row>(column: Column<Row> | HtmlColumn<Row>, row: Row): ComponentChildren {
+  if ("markup" in column) return column.markup(row);
+  const [text, detail] = [column.text(row), column.detail?.(row)];
+  const main = column.order ? text : <bdi>{text}</bdi>;
+  return detail ? [main, " ", <small dir="auto">{detail}</small>] : main;
 }

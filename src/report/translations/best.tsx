@@ -1,10 +1,11 @@
+import { countColumn, LANGUAGE_COLUMN, textColumn } from "../../present/columns.js";
+import { formatRank } from "../../present/format.js";
+import { isCoarse, isLeader, STANDING_COLUMNS, shownRanking } from "../../present/translations.js";
 import type { Standing } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
-import { decimal, places, whole } from "../format.js";
 import type { Labelled } from "../labels.js";
-import { DataTable, LANGUAGE_COLUMN } from "../parts/table.js";
+import { DataTable, type HtmlColumn } from "../parts/table.js";
 import type { Section } from "../run-page.js";
-import { leadersOf } from "./findings.js";
 
 const FEWEST_SHOWN = 3;
 const MOST_LEADERS = 4;
@@ -19,38 +20,38 @@ export const bestSection = (languages: readonly Labelled<GatedLanguage>[]): Sect
   title: "Best in each language",
   lead: "No other solution significantly beats a highlighted one. The numbers are the places that the evidence allows.",
   body: (
-    <DataTable
+    <DataTable<Labelled<GatedLanguage>>
       rows={languages
         .toSorted((a, b) => a.label.localeCompare(b.label, "en"))
         .map((row) => ({ ...row, name: row.label }))}
-      columns={(column) => [
+      columns={[
         LANGUAGE_COLUMN,
-        { title: "Best solutions", cell: (language) => <Leaders {...language} /> },
-        column.number("Solutions", ({ ranking, solutions }) => (ranking ?? solutions).length, whole),
-        column.text("Evidence", ({ rankedBy }) => (rankedBy ? EVIDENCE[rankedBy.kind] : "Not enough")),
+        { title: "Best solutions", markup: (language) => <Leaders {...language} /> },
+        countColumn("Solutions", ({ ranking, solutions }) => (ranking ?? solutions).length),
+        textColumn("Evidence", ({ rankedBy }) => (rankedBy ? EVIDENCE[rankedBy.kind] : "Not enough")),
       ]}
     />
   ),
 });
 
 function Leaders(language: GatedLanguage) {
-  const { ranking, rankedBy, explanation } = language;
+  const { ranking, explanation } = language;
   if (ranking === null)
     return (
       <div class="wrap">
         <span class="chip void">Cannot tell</span> <small>{explanation}</small>
       </div>
     );
-  const leaders = leadersOf(language).map((leader) => ranking.find(({ solution }) => solution === leader)!);
-  const runnersUp = rankedBy?.kind === "embedding" ? [] : ranking.filter(({ rank }) => rank.best > 1);
+  const leaders = shownRanking(language).filter(isLeader);
+  const runnersUp = isCoarse(language) ? [] : ranking.filter((ranked) => !isLeader(ranked));
   const shown = [...leaders, ...runnersUp].slice(0, Math.max(FEWEST_SHOWN, Math.min(MOST_LEADERS, leaders.length)));
   const further = leaders.slice(MOST_LEADERS).map(({ solution }) => solution);
   return (
     <div class="wrap">
-      {shown.map(({ solution, rank }) => (
+      {shown.map(({ solution, rank }, place) => (
         <>
-          <span class={rank.best === 1 ? "chip leader" : "chip"}>
-            <bdi>{solution}</bdi> <small>{places(rank)}</small>
+          <span class={place < leaders.length ? "chip leader" : "chip"}>
+            <bdi>{solution}</bdi> <small>{formatRank(rank)}</small>
           </span>{" "}
         </>
       ))}
@@ -65,31 +66,18 @@ function Leaders(language: GatedLanguage) {
   );
 }
 
-export const overallSection = (languages: readonly GatedLanguage[], overall: readonly Standing[]): Section | false =>
-  overall.length > 0 &&
-  languages.filter(({ ranking }) => ranking).length > 1 && {
+const STRENGTH_METER: HtmlColumn<Standing> = {
+  ...STANDING_COLUMNS.strength,
+  markup: (row) => (
+    <>
+      <span class="meter" style={`--share:${row.strength.toFixed(3)}`} /> {STANDING_COLUMNS.strength.text(row)}
+    </>
+  ),
+};
+
+export const overallSection = (overall: readonly Standing[]): Section | false =>
+  overall.length > 0 && {
     title: "Overall",
     lead: "Scores do not compare across languages, so this order comes from head-to-head results within each. Strength is the share of points that a solution would take against the whole field.",
-    body: (
-      <DataTable
-        rows={overall}
-        columns={(column) => [
-          column.text("Solution", (row) => row.solution),
-          {
-            title: "Strength",
-            order: (row) => row.strength,
-            cell: ({ strength }) => (
-              <>
-                <span class="meter" style={`--share:${strength.toFixed(3)}`} /> {decimal(strength, 2)}
-              </>
-            ),
-          },
-          column.number("Wins", (row) => row.wins, whole),
-          column.number("Ties", (row) => row.ties, whole),
-          column.number("Losses", (row) => row.losses, whole),
-          column.number("Languages", (row) => row.languages, whole),
-          column.number("Unbeaten in", (row) => row.unbeatenIn, whole),
-        ]}
-      />
-    ),
+    body: <DataTable rows={overall} columns={Object.values({ ...STANDING_COLUMNS, strength: STRENGTH_METER })} />,
   };

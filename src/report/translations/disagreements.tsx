@@ -1,5 +1,5 @@
+import { decimal, RIGHT_TO_LEFT, shortened } from "../../present/format.js";
 import type { Disagreement, GatedLanguage } from "../../record/translations-language.js";
-import { decimal, shortened } from "../format.js";
 import type { Labelled } from "../labels.js";
 import { Name } from "../parts/names.js";
 import type { Section } from "../run-page.js";
@@ -62,10 +62,8 @@ export const Segment = ({ language, found }: { language: Labelled<GatedLanguage>
   </div>
 );
 
-const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
-
 /** By most letters: a browser goes by the first, and an Arabic sentence may well open with a Latin name. */
 function directionOf(text: string): "rtl" | "auto" {
-  const count = (letters: RegExp) => text.match(letters)?.length ?? 0;
-  return 2 * count(RIGHT_TO_LEFT) > count(/\p{L}/gu) ? "rtl" : "auto";
+  const letters = text.replace(/\P{L}/gu, "");
+  return 2 * letters.replace(RIGHT_TO_LEFT, "").length < letters.length ? "rtl" : "auto";
 }

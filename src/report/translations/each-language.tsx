@@ -1,20 +1,27 @@
+import { formatRank, hundredths, whole, withSpan } from "../../present/format.js";
+import {
+  FEW_LANGUAGES,
+  GATE_COLUMNS,
+  gateRows,
+  HUMAN_COLUMNS,
+  humanRows,
+  isCoarse,
+  leadersOf,
+  shownRanking,
+} from "../../present/translations.js";
 import type { GatedLanguage, HumanCheck } from "../../record/translations-language.js";
 import { Interval, LOOKS, Stroke } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { hundredths, percent, places, whole, withSpan } from "../format.js";
 import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { DataTable } from "../parts/table.js";
 import type { Section } from "../run-page.js";
 import { Segment } from "./disagreements.js";
 import { LanguageFaults } from "./faults.js";
-import { leadersOf } from "./findings.js";
-import { VERDICTS } from "./gate.js";
 
 type Language = Labelled<GatedLanguage>;
 
-const MOST_OPEN = 3;
 const LEGEND = [
   { ...LOOKS.blue, label: "Unbeaten" },
   { ...LOOKS.grey, label: "Beaten by another" },
@@ -25,7 +32,7 @@ export const eachLanguageSection = (languages: readonly Language[]): Section => 
   body: languages
     .toSorted((a, b) => a.label.localeCompare(b.label, "en"))
     .map((language) => (
-      <details class="language" open={languages.length <= MOST_OPEN}>
+      <details class="language" open={languages.length <= FEW_LANGUAGES}>
         <summary>
           <span>
             <bdi>{language.label}</bdi> {language.id !== language.label && <small dir="auto">{language.id}</small>}
@@ -38,7 +45,7 @@ export const eachLanguageSection = (languages: readonly Language[]): Section => 
 });
 
 function Details({ language }: { language: Language }) {
-  const { explanation, unlistedBy, ranking, rankedBy, human, disagreements, pairs } = language;
+  const { explanation, unlistedBy, ranking, human, disagreements } = language;
   return (
     <>
       <p class="lead">
@@ -49,20 +56,8 @@ function Details({ language }: { language: Language }) {
           </>
         )}
       </p>
-      {ranking && (rankedBy?.kind === "embedding" ? <RankRanges {...language} /> : <Scores {...language} />)}
-      <DataTable
-        rows={Object.entries(pairs).map(([pair, result]) => ({ pair, ...result }))}
-        columns={(column) => [
-          column.text("Pair of metrics", (row) => row.pair),
-          column.text("Verdict", (row) => VERDICTS[row.verdict].label),
-          column.estimate("Agreement", (row) => row.agreement),
-          column.number("Minimum", (row) => row.minimum),
-          column.number("Segments", (row) => row.segments, whole),
-          column.number("Skipped", (row) => row.skipped, whole),
-          column.number("Discrimination", (row) => row.discrimination, hundredths),
-          column.number("Among the better half", (row) => row.betterHalf?.value),
-        ]}
-      />
+      {ranking && (isCoarse(language) ? <RankRanges {...language} /> : <Scores {...language} />)}
+      <DataTable rows={gateRows([language])} columns={Object.values(GATE_COLUMNS)} />
       {human && <People {...human} />}
       <LanguageFaults language={language} />
       {disagreements.length > 0 && <h3>Where the metrics disagree most</h3>}
@@ -77,7 +72,7 @@ function Scores({ label, ranking, rankedBy }: Language) {
   const scale = linearScale(ranking!.flatMap(({ score }) => endsOf(score)));
   const rows = ranking!.map(({ solution, rank, score }) => ({
     label: solution,
-    figure: places(rank),
+    figure: formatRank(rank),
     detail: withSpan(score, hundredths),
     marks: <Interval estimate={score} scale={scale} look={LEGEND[rank.best === 1 ? 0 : 1]!} />,
   }));
@@ -85,30 +80,26 @@ function Scores({ label, ranking, rankedBy }: Language) {
   return <RowChart title={`${label}: ${unit}, and rank`} legend={LEGEND} {...{ scale, rows }} />;
 }
 
-/** Embeddings support the rank ranges, and no finer reading. */
-function RankRanges({ label, ranking }: Language) {
+function RankRanges(language: Language) {
+  const { label, ranking } = language;
   const scale = linearScale([0.5, ranking!.length + 0.5], { leastStep: 1 });
-  const rows = ranking!
-    .toSorted(
-      (a, b) => a.rank.best - b.rank.best || a.rank.worst - b.rank.worst || a.solution.localeCompare(b.solution, "en"),
-    )
-    .map(({ solution, rank }) => ({
-      label: solution,
-      figure: places(rank),
-      detail: `rank ${places(rank)}`,
-      marks: (
-        <Stroke
-          from={scale.at(rank.best - 0.4)}
-          to={scale.at(rank.worst + 0.4)}
-          kind={`bar ${rank.best === 1 ? "deep" : "pale"}`}
-        />
-      ),
-    }));
+  const rows = shownRanking(language).map(({ solution, rank }) => ({
+    label: solution,
+    figure: formatRank(rank),
+    detail: `rank ${formatRank(rank)}`,
+    marks: (
+      <Stroke
+        from={scale.at(rank.best - 0.4)}
+        to={scale.at(rank.worst + 0.4)}
+        kind={`bar ${rank.best === 1 ? "deep" : "pale"}`}
+      />
+    ),
+  }));
   return <RowChart title={`${label}: the places that the evidence allows`} {...{ scale, rows }} />;
 }
 
-function People({ metrics, ranking, solutions, segments }: HumanCheck) {
-  const rows = Object.entries({ ...metrics, ...(ranking && { "The ranking": ranking }) });
+function People(check: HumanCheck) {
+  const { ranking, solutions, segments } = check;
   return (
     <>
       <h3>Against people's ratings</h3>
@@ -117,14 +108,7 @@ function People({ metrics, ranking, solutions, segments }: HumanCheck) {
         {ranking &&
           `They reverse ${whole(ranking.reversed)} of the ${whole(ranking.claimed)} differences that the ranking claims.`}
       </p>
-      <DataTable
-        rows={rows}
-        columns={(column) => [
-          column.text("Order by", ([name]) => name),
-          column.number("Spearman", ([, match]) => match.spearman, hundredths),
-          column.number("Pairs in the same order", ([, match]) => match.pairwiseAccuracy, percent),
-        ]}
-      />
+      <DataTable rows={humanRows(check)} columns={HUMAN_COLUMNS} />
     </>
   );
 }

@@ -1,27 +1,32 @@
-import { counted } from "../../present/format.js";
+import { counted, whole } from "../../present/format.js";
+import {
+  FEW_LANGUAGES,
+  failedOutputs,
+  idlePairs,
+  leadersOf,
+  rankedLanguages,
+  rankedSentence,
+  shownOverall,
+} from "../../present/translations.js";
 import type { Standing, TranslationsRecord } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
-import { whole } from "../format.js";
 import type { Labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
-import { failedOutputs } from "./faults.js";
 
 type Languages = readonly Labelled<GatedLanguage>[];
 
-/** The solutions that none beats significantly. Embeddings do not support an order among them, so it is by name. */
-export function leadersOf({ ranking, rankedBy }: GatedLanguage): string[] {
-  const leaders = (ranking ?? []).filter(({ rank }) => rank.best === 1).map(({ solution }) => solution);
-  return rankedBy?.kind === "embedding" ? leaders.sort() : leaders;
-}
-
 export function translationsHeadline(languages: Languages, overall: readonly Standing[]) {
-  const ranked = languages.filter(({ ranking }) => ranking !== null);
+  const ranked = rankedLanguages(languages);
   const [first] = ranked;
   if (!first) {
     return (
       <>
         The metrics cannot tell which solution is best in{" "}
-        {languages.length > 3 ? `any of ${languages.length} languages` : <Names of={languages} joiner="or" />}
+        {languages.length > FEW_LANGUAGES ? (
+          `any of ${languages.length} languages`
+        ) : (
+          <Names of={languages} joiner="or" />
+        )}
       </>
     );
   }
@@ -36,7 +41,7 @@ export function translationsHeadline(languages: Languages, overall: readonly Sta
       </>
     );
   }
-  const reach = `Solutions can be ranked in ${ranked.length === languages.length ? "all" : `${ranked.length} of`} ${languages.length} languages`;
+  const reach = rankedSentence(languages);
   const [top, next] = overall;
   const isAhead = top && next && top.strength > next.strength && top.wins > 0;
   return isAhead ? (
@@ -48,19 +53,19 @@ export function translationsHeadline(languages: Languages, overall: readonly Sta
   );
 }
 
-export function translationsFindings(languages: Languages, { overall, pairs }: TranslationsRecord) {
-  const ranked = languages.filter(({ ranking }) => ranking !== null);
+export function translationsFindings(languages: Languages, record: TranslationsRecord) {
+  const ranked = rankedLanguages(languages);
   const unranked = languages.filter(({ ranking }) => ranking === null);
   const rankedBy = (kind: string) => ranked.filter((language) => language.rankedBy?.kind === kind);
   const clear = ranked.filter((language) => leadersOf(language).length === 1);
-  const idle = Object.keys(pairs).filter((pair) => !pairs[pair]!.ran);
+  const idle = idlePairs(record);
   const failed = languages
     .flatMap(({ solutions }) => solutions)
     .reduce((sum, faults) => sum + failedOutputs(faults), 0);
-  const steadiest = overall.toSorted((a, b) => b.unbeatenIn - a.unbeatenIn)[0];
+  const steadiest = shownOverall(record).toSorted((a, b) => b.unbeatenIn - a.unbeatenIn)[0];
   return [
     (languages.length === 1 || ranked.length === 1) && (ranked[0] ?? languages[0]!).explanation,
-    ranked.length > 1 && steadiest && (
+    steadiest && (
       <>
         <Name>{steadiest.solution}</Name> is unbeaten in {steadiest.unbeatenIn} of the{" "}
         {counted(steadiest.languages, "ranked language")} that it covers.

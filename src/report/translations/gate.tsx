@@ -1,16 +1,18 @@
+import { textColumn } from "../../present/columns.js";
+import { capitalised, decimal, whole, withSpan } from "../../present/format.js";
+import { FEW_LANGUAGES, groupColumns, languageGroups, pairsThatRan } from "../../present/translations.js";
 import type { LanguageGroup, TranslationsRecord } from "../../record/translations.js";
 import { type GatedLanguage, OUTCOMES, type Outcome, type Verdict } from "../../record/translations-language.js";
 import { Interval, type LegendEntry, LOOKS, Marker, Stroke } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { capitalised, decimal, whole, withSpan } from "../format.js";
-import { type Labelled, scriptLabel } from "../labels.js";
+import type { Labelled } from "../labels.js";
 import { DataTable } from "../parts/table.js";
 import type { Section } from "../run-page.js";
 
 type Languages = readonly Labelled<GatedLanguage>[];
 
-export const VERDICTS: Record<Verdict, LegendEntry> = {
+const VERDICTS: Record<Verdict, LegendEntry> = {
   agrees: { ...LOOKS.blue, label: "Agrees" },
   inconclusive: { ...LOOKS.amber, label: "Inconclusive" },
   disagrees: { ...LOOKS.red, label: "Disagrees" },
@@ -18,15 +20,13 @@ export const VERDICTS: Record<Verdict, LegendEntry> = {
   "not-run": { ...LOOKS.grey, label: "Not run" },
 };
 
-const pairsThatRan = ({ pairs }: TranslationsRecord) => Object.entries(pairs).filter(([, { ran }]) => ran);
-
 export function gateSection(languages: Languages, record: TranslationsRecord): Section | false {
   const pairs = pairsThatRan(record);
   return (
     pairs.length > 0 && {
       title: "Where the metrics agree",
       lead: "Two independent metrics each order the translations of a sentence. A language qualifies when the whole interval of their agreement clears a minimum that was fixed beforehand. Agreement among the better half of the solutions is usually lower, and decides nothing.",
-      body: pairs.map(([name, pair]) => <Agreement {...{ languages, name, ...pair }} />),
+      body: pairs.map((name) => <Agreement {...{ languages, name, ...record.pairs[name]! }} />),
     }
   );
 }
@@ -70,12 +70,10 @@ const OUTCOME_LOOKS: Record<Outcome, LegendEntry> = {
 };
 
 export function groupsSection(record: TranslationsRecord): Section | false {
-  const { byResource, byFamily, byScript } = record.summary;
-  const scripts = byScript.map((group) => ({ ...group, name: scriptLabel(group.name) }));
-  const splits = Object.entries({ "Resource level": byResource, Family: byFamily, Script: scripts });
+  const splits = languageGroups(record);
   const rows = splits.flatMap(([split, groups]) => groups.map((group) => ({ split, ...group })));
   return (
-    record.languages.length > 3 && {
+    record.languages.length > FEW_LANGUAGES && {
       title: "By kind of language",
       lead: "How many languages of each kind qualify.",
       body: (
@@ -87,20 +85,12 @@ export function groupsSection(record: TranslationsRecord): Section | false {
           </div>
           <details class="more printed">
             <summary>Counts and agreement of each group</summary>
-            <DataTable
+            <DataTable<(typeof rows)[number]>
               rows={rows}
-              columns={(column) => [
-                column.text("Group", groupName),
-                column.text("Kind", (row) => row.split),
-                column.number("Languages", (row) => row.languages, whole),
-                ...OUTCOMES.map((outcome) =>
-                  column.number(capitalised(outcome), (row) => row.outcomes[outcome], whole),
-                ),
-                ...pairsThatRan(record).flatMap(([pair]) =>
-                  (["mean", "median"] as const).map((kind) =>
-                    column.number(`${capitalised(kind)} ${pair} agreement`, (row) => row.agreement[pair]?.[kind]),
-                  ),
-                ),
+              columns={[
+                textColumn("Group", (row) => row.name),
+                textColumn("Kind", (row) => row.split),
+                ...groupColumns(record),
               ]}
             />
           </details>
@@ -110,15 +100,13 @@ export function groupsSection(record: TranslationsRecord): Section | false {
   );
 }
 
-const groupName = ({ name }: LanguageGroup) => capitalised(name ?? "unknown");
-
 function Outcomes({ split, groups }: { split: string; groups: readonly LanguageGroup[] }) {
   const scale = linearScale([0, ...groups.map(({ languages }) => languages)], { leastStep: 1 });
   const rows = groups.map((group) => {
     const { both, one, neither } = group.outcomes;
     const edges = [0, both, both + one, group.languages].map(scale.at);
     return {
-      label: groupName(group),
+      label: capitalised(group.name!),
       figure: `${both + one} of ${group.languages}`,
       detail: `${both} both, ${one} one, ${neither} neither`,
       marks: OUTCOMES.map((outcome, index) => (

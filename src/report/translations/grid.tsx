@@ -1,10 +1,10 @@
+import { formatRank, shortened } from "../../present/format.js";
 import type { Standing } from "../../record/translations.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
 import type { Rank } from "../../stats/significance.js";
 import { Figure } from "../charts/figure.js";
 import type { LegendEntry } from "../charts/marks.js";
 import { roomFor } from "../charts/scale.js";
-import { places, shortened } from "../format.js";
 import type { Labelled } from "../labels.js";
 import type { Section } from "../run-page.js";
 
@@ -89,7 +89,7 @@ const Places = ({
       width={cell - 1}
       height={ROW - 1}
     >
-      <title>{`${label}, ${solution}: ${places(rank)} of ${ranking!.length}`}</title>
+      <title>{`${label}, ${solution}: ${formatRank(rank)} of ${ranking!.length}`}</title>
     </rect>
   ));
 

@@ -1,5 +1,6 @@
+import { lastPart } from "../../present/format.js";
+import { shownOverall } from "../../present/translations.js";
 import type { TranslationsRecord } from "../../record/translations.js";
-import { lastPart } from "../format.js";
 import { labelled } from "../labels.js";
 import type { RunPage } from "../run-page.js";
 import { bestSection, overallSection } from "./best.js";
@@ -17,7 +18,7 @@ export function translationsPage(record: TranslationsRecord): RunPage {
   return {
     title: `Translations in ${lastPart(input)}`,
     question: "Which translation solution is best in each language?",
-    headline: translationsHeadline(languages, overall),
+    headline: translationsHeadline(languages, shownOverall(record)),
     findings: translationsFindings(languages, record),
     limit:
       "Two metrics can agree with each other and not with people. Have speakers check your shortlist before you commit.",
@@ -26,7 +27,7 @@ export function translationsPage(record: TranslationsRecord): RunPage {
       bestSection(languages),
       gateSection(languages, record),
       gridSection(languages, overall),
-      overallSection(languages, overall),
+      overallSection(shownOverall(record)),
       groupsSection(record),
       faultsSection(languages),
       disagreementsSection(languages),

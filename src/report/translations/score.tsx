@@ -1,8 +1,7 @@
-import { counted } from "../../present/format.js";
+import { countColumn, numberColumn, textColumn } from "../../present/columns.js";
+import { counted, lastPart } from "../../present/format.js";
 import type { ScoredRow, ScoreRecord, UsedMetric } from "../../record/score.js";
-import { mean } from "../../stats/descriptive.js";
-import { lastPart, whole } from "../format.js";
-import { groupBy } from "../group.js";
+import { groupBy, mean } from "../../stats/descriptive.js";
 import { Names } from "../parts/names.js";
 import { DataTable } from "../parts/table.js";
 import type { RunPage } from "../run-page.js";
@@ -38,14 +37,16 @@ export function scorePage({ input, metrics, rows, warnings, signature }: ScoreRe
       {
         title: "Mean scores",
         body: (
-          <DataTable
-            rows={groupBy(rows, ({ language, solution }) => JSON.stringify([language, solution]))}
-            columns={(column) => [
-              column.text("Language", ([row]) => row!.language),
-              column.text("Solution", ([row]) => row!.solution),
-              column.number("Segments", (group) => group.length, whole),
+          <DataTable<ScoredRow[]>
+            rows={[...groupBy(rows, ({ language, solution }) => JSON.stringify([language, solution])).values()]}
+            columns={[
+              textColumn("Language", ([row]) => row!.language),
+              textColumn("Solution", ([row]) => row!.solution),
+              countColumn("Segments", (group) => group.length),
               ...metrics.map(({ id, higherIsBetter }) =>
-                column.number(higherIsBetter ? id : `${id} (lower is better)`, (group) => meanScore(group, id)),
+                numberColumn(higherIsBetter ? id : `${id} (lower is better)`, (group: ScoredRow[]) =>
+                  meanScore(group, id),
+                ),
               ),
             ]}
           />

@@ -1,8 +1,8 @@
+import { decimal, lastPart, whole, withSpan } from "../../present/format.js";
 import type { ThresholdsRecord } from "../../record/thresholds.js";
 import { Interval, LOOKS } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { decimal, lastPart, whole, withSpan } from "../format.js";
 import { labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
 import type { RunPage } from "../run-page.js";

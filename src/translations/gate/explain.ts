@@ -1,4 +1,4 @@
-import { counted } from "../../present/format.js";
+import { counted, joined } from "../../present/format.js";
 import type { RankedBy } from "../../record/translations-language.js";
 import type { SolutionGrid } from "../input/grid.js";
 import { FEWEST_TRANSLATIONS } from "./agreement.js";
@@ -6,8 +6,6 @@ import { clearance, FEWEST_SEGMENTS, type GateResult, LEAST_DISCRIMINATION } fro
 
 /** In WMT25 the best ten solutions of all 31 pairs have a spread below this, and only one whole field does. */
 const NARROW_FIELD = 0.35;
-
-const joined = (items: readonly string[]): string => new Intl.ListFormat("en-GB").format(items);
 
 export function explainRanking({ kind, pair, signals, segments }: RankedBy): string {
   const on = `on ${counted(segments, "segment")}`;

@@ -17,7 +17,7 @@ export interface GatePair extends MetricPair {
   threshold: Minimum;
 }
 
-export type Minimums = ReadonlyMap<string, Minimum>;
+type Minimums = ReadonlyMap<string, Minimum>;
 
 function frozen(first: string, second: string, minimum: number, provisional = false): Minimum {
   const named = (id: string) => ({ id, model: describeMetric(id).model });
@@ -25,7 +25,7 @@ function frozen(first: string, second: string, minimum: number, provisional = fa
 }
 
 /** In order of preference for the ranking. docs/translations-method.md says where each minimum comes from. */
-export const FROZEN_MINIMUMS: Minimums = new Map([
+const FROZEN_MINIMUMS: Minimums = new Map([
   ["quality", frozen("comet-kiwi", "metricx", 0.534)],
   ["similarity", frozen("labse", "cohere", 0.461)],
   ["open", frozen("labse", "minilm", 0.301, true)],
@@ -91,7 +91,7 @@ export interface PairOptions extends InputOptions {
   kinds?: Readonly<Record<string, MetricKind>>;
 }
 
-export interface ChosenPairs {
+interface ChosenPairs {
   scored: ScoredInput;
   pairs: MetricPair[];
   /** Whether scores that the input lacks are to be computed. Not where it was the input that chose the pairs. */

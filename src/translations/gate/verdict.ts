@@ -41,7 +41,7 @@ export function notRun(pair: GatePair): GateResult {
   };
 }
 
-export function gatePair(grid: SolutionGrid, pair: GatePair): GateResult {
+function gatePair(grid: SolutionGrid, pair: GatePair): GateResult {
   const scores = pairScores(grid, pair);
   if (scores === null) return notRun(pair);
   const { minimum } = pair.threshold;

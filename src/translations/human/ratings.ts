@@ -104,7 +104,7 @@ function removeDifficulty(columns: readonly Float64Array[], segments: number): v
   }
 }
 
-export type SolutionScores = ReadonlyMap<string, number>;
+type SolutionScores = ReadonlyMap<string, number>;
 
 /** How well each metric's order of the solutions, and the final ranking, match people's. */
 export function checkAgainstPeople(

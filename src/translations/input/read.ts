@@ -81,7 +81,7 @@ function checkMetricXSign({ id, scores }: LanguageTable): void {
   );
 }
 
-export interface Selection {
+interface Selection {
   /** Use only these solutions. Default: all but the human references that the input marks as such. */
   solutions?: readonly string[];
   /** Leave these solutions out. */
@@ -101,7 +101,7 @@ export function checkSolutionNames(tables: readonly LanguageTable[], names: read
   throw new LingrankError("bad-option", `There is no solution "${unknown}" among ${[...known].sort().join(", ")}.`);
 }
 
-export function selectSolutions(table: LanguageTable, { solutions, exclude, references }: Selection): LanguageTable {
+function selectSolutions(table: LanguageTable, { solutions, exclude, references }: Selection): LanguageTable {
   const isWanted = (name: string) =>
     !exclude?.includes(name) && (solutions ? solutions.includes(name) : references || !table.references.includes(name));
   const kept = indices(table.solutions).filter((solution) => isWanted(table.solutions[solution]!));
@@ -109,7 +109,7 @@ export function selectSolutions(table: LanguageTable, { solutions, exclude, refe
   return subtable(table, indices(table.segments).filter(isAnswered), kept);
 }
 
-export function selectSegments(table: LanguageTable, { sharedSegments, limit }: Selection): LanguageTable {
+function selectSegments(table: LanguageTable, { sharedSegments, limit }: Selection): LanguageTable {
   const solutions = indices(table.solutions);
   let segments = indices(table.segments);
   if (sharedSegments) segments = segments.filter((segment) => solutions.every((s) => isPresent(table, segment, s)));

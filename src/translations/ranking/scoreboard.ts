@@ -2,7 +2,7 @@ import { mean, variance } from "../../stats/descriptive.js";
 import { MISSING, type SolutionGrid, VALID } from "../input/grid.js";
 
 /** Every solution's score on the same segments, as its distance from the segment's mean. */
-export interface Scoreboard {
+interface Scoreboard {
   segments: number;
   /** By the solution's index in the grid. A solution whose translations were never scored is absent. */
   columns: Map<number, Float64Array>;

@@ -1,8 +1,9 @@
 import { describeLanguage } from "../../catalog/describe.js";
 import { isUnlisted } from "../../metrics/coverage.js";
 import type { MetricSpec } from "../../metrics/registry.js";
+import type { ResourceLevel } from "../../record/common.js";
 import type { UsedMetric } from "../../record/score.js";
-import type { GatedLanguage, RankedBy, ResourceLevel } from "../../record/translations-language.js";
+import type { GatedLanguage, RankedBy } from "../../record/translations-language.js";
 import { explainFailure, explainRanking } from "../gate/explain.js";
 import { agreeingPairs, type GateResult, outcomeOf } from "../gate/verdict.js";
 import { checkAgainstPeople, type RatingMatrix } from "../human/ratings.js";
@@ -13,7 +14,7 @@ import { type Ranking, rankSolutions } from "../ranking/rank.js";
 import { buildScoreboard, solutionMeans } from "../ranking/scoreboard.js";
 import { countFaults } from "./faults.js";
 
-export interface LanguageEvidence {
+interface LanguageEvidence {
   grid: SolutionGrid;
   gates: readonly GateResult[];
   metrics: readonly UsedMetric[];

@@ -1,5 +1,6 @@
+import { RESOURCE_LEVELS } from "../../record/common.js";
 import type { LanguageGroup, TranslationsSummary } from "../../record/translations.js";
-import { type GatedLanguage, type Outcome, RESOURCE_LEVELS } from "../../record/translations-language.js";
+import type { GatedLanguage, Outcome } from "../../record/translations-language.js";
 import { mean, median } from "../../stats/descriptive.js";
 
 export function summariseGate(languages: readonly GatedLanguage[]): TranslationsSummary {

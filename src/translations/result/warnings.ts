@@ -1,4 +1,5 @@
 import { baseModel } from "../../metrics/registry.js";
+import { listed } from "../../present/format.js";
 import type { UsedMetric } from "../../record/score.js";
 import type { GatedLanguage } from "../../record/translations-language.js";
 import { FEWEST_TRANSLATIONS } from "../gate/agreement.js";
@@ -8,14 +9,9 @@ import type { SolutionGrid } from "../input/grid.js";
 
 const MOST_NAMES = 8;
 
-function some(names: readonly string[]): string {
-  const rest = names.length - MOST_NAMES;
-  return names.slice(0, MOST_NAMES).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
-}
-
 /** One sentence about `names`, or none if there are none. */
-const about = (names: readonly string[], sentence: (listed: string) => string): string[] =>
-  names.length > 0 ? [sentence(some(names))] : [];
+const about = (names: readonly string[], sentence: (names: string) => string): string[] =>
+  names.length > 0 ? [sentence(listed(names, MOST_NAMES))] : [];
 
 /** Said before any scoring, which would be wasted on these languages. */
 export function tooSmall(grids: readonly SolutionGrid[]): string[] {

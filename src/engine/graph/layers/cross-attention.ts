@@ -2,7 +2,7 @@ import type { Graph, Value } from "../graph.js";
 import type { Matrix } from "../matrix.js";
 import { pad } from "./tokens.js";
 
-export interface CrossHeads {
+interface CrossHeads {
   heads: number;
   /** Each [heads × head size, width]. */
   key: Matrix;

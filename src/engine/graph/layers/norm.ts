@@ -1,7 +1,7 @@
 import type { FloatType, Graph, Value } from "../graph.js";
 import { filled, type Matrix, vector } from "../matrix.js";
 
-export interface RmsNorm {
+interface RmsNorm {
   gain: Matrix;
   epsilon: number;
 }

@@ -1,7 +1,7 @@
 import type { Graph, Value } from "../graph.js";
 import type { Matrix } from "../matrix.js";
 
-export interface RelativeBias {
+interface RelativeBias {
   /** [buckets, heads] */
   table: Matrix;
   maxDistance: number;

@@ -35,7 +35,7 @@ const CONVENTIONS = {
   "tokenizer.model": { vocabulary: (pieces) => pieces, before: ["<s>", "<bos>"], after: [], spellsBytes: true },
 } satisfies Record<string, Convention>;
 
-export type SentencePieceFile = keyof typeof CONVENTIONS;
+type SentencePieceFile = keyof typeof CONVENTIONS;
 export const SENTENCEPIECE_FILES = Object.keys(CONVENTIONS) as SentencePieceFile[];
 
 /** The `tokenizer.json` text that equals the SentencePiece model at `path`, which its repository calls `name`. */

@@ -3,7 +3,7 @@ import { readLines } from "../../text/lines.js";
 import { addedToken, frame } from "../sentencepiece/tokenizer.js";
 
 /** The fields of `tokenizer_config.json` that complete a plain list of tokens. */
-export interface ListSettings {
+interface ListSettings {
   add_prefix_space: boolean;
   do_lower_case: boolean;
   tokenize_chinese_chars: boolean;

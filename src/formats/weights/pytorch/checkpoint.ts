@@ -3,7 +3,7 @@ import type { StoredTensor } from "../stored-tensor.js";
 import { type ByteRange, readContainer } from "./containers.js";
 import { TensorView } from "./objects.js";
 
-export interface PyTorchCheckpoint {
+interface PyTorchCheckpoint {
   /** The floating-point tensors of the state dictionary. */
   tensors: Map<string, StoredTensor>;
   /** A Lightning checkpoint's `hyper_parameters`. Python dictionaries among them are Maps. */

@@ -8,7 +8,7 @@ export interface ByteRange {
 }
 
 /** The saved object, and where in the file each of its storages lies. */
-export interface Container {
+interface Container {
   root: unknown;
   storages: Map<string, ByteRange>;
 }

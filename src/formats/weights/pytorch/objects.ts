@@ -20,7 +20,7 @@ export class TensorView {
   ) {}
 }
 
-export class Storage {
+class Storage {
   constructor(
     readonly kind: StorageKind,
     readonly key: string,
