@@ -5,7 +5,7 @@ import { Command } from "commander";
 import { reportFailure } from "../dist/cli/exit.js";
 import { addRunOptions, parseCount } from "../dist/cli/options.js";
 import { present, presentPlan, withLibrary } from "../dist/cli/run.js";
-import { table } from "../dist/cli/table.js";
+import { table } from "../dist/cli/terminal.js";
 import { NAME_COLUMNS, numberColumn } from "../dist/present/columns.js";
 import { decimal } from "../dist/present/format.js";
 import { mean } from "../dist/stats/descriptive.js";

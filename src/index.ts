@@ -16,8 +16,15 @@ export type { Plan, PlanStep } from "./record/plan.js";
 export type { RecordOf, RunKind, RunRecord } from "./record/run.js";
 export type { MetricKind, ScoredRow, ScoreRecord } from "./record/score.js";
 export type { ThresholdsRecord } from "./record/thresholds.js";
-export type { Standing, TranslationsRecord } from "./record/translations.js";
-export type { GatedLanguage, Outcome, PairResult, RankedSolution, Verdict } from "./record/translations-language.js";
+export type {
+  GatedLanguage,
+  Outcome,
+  PairResult,
+  RankedSolution,
+  Standing,
+  TranslationsRecord,
+  Verdict,
+} from "./record/translations.js";
 export type { VerifyRecord } from "./record/verify.js";
 export { loadRun } from "./runs/load.js";
 export type { Estimate } from "./stats/intervals.js";

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { PrecisionCheck } from "../engine/device/precision.js";
-import { type Model, openModel } from "../engine/model/model.js";
-import { loadTokenizer } from "../engine/model/tokenizer.js";
+import { openModel } from "../engine/model/model.js";
+import { loadTokenizer, type Tokenizer } from "../engine/model/tokenizer.js";
 import { logitsProgram } from "../engine/programs/logits.js";
 import { LingrankError } from "../errors.js";
 import { LETTERS } from "../formats/questions/question.js";
 import { defineEngineHandler } from "../jobs/local-model.js";
 import type { Control } from "../options.js";
-import { modelSourceSchema } from "../record/engine.js";
+import { type ModelSource, modelSourceSchema } from "../record/engine.js";
 import { mean, sum, variance } from "../stats/descriptive.js";
 import {
   type Alphabet,
@@ -24,27 +24,8 @@ import {
 /** Attention's time, and on some paths its memory, grow with the square of this. */
 const MAX_TOKENS = 8192;
 
-/** A model as it answers questions. Its weights are not loaded yet. */
-type AnswerModel = ReturnType<typeof answerModelOf>;
-
-function answerModelOf(model: Model, alphabet: Alphabet, openEncoder: () => Promise<Encode>) {
-  const longestLetter = Math.max(...alphabet.spellings.map(({ length }) => length));
-  return {
-    model,
-    alphabet,
-    openEncoder,
-    program: logitsProgram(model, letterTokens(alphabet)),
-    /** The longest prompt that it can answer. */
-    maxTokens: Math.min(MAX_TOKENS, model.maxTokens) - (longestLetter - 1),
-  };
-}
-
-async function loadEncoder(model: Model, control: Control): Promise<Encode> {
-  const tokenizer = await loadTokenizer(model.repository, control);
-  return (texts) => tokenizer.encode(texts, { maxTokens: Infinity });
-}
-
-export async function openAnswerModel(name: string, control: Control): Promise<AnswerModel> {
+/** A model as it answers questions. Its weights are not loaded yet, nor its tokenizer if the alphabet is `known`. */
+export async function openAnswerModel(name: string | ModelSource, control: Control, known?: Alphabet) {
   const model = await openModel(name, control);
   if (!model.logits) {
     throw new LingrankError(
@@ -53,8 +34,16 @@ export async function openAnswerModel(name: string, control: Control): Promise<A
         "lingrank languages can rank its languages.",
     );
   }
-  const encode = await loadEncoder(model, control);
-  return answerModelOf(model, await findAlphabet(model.source.name, encode), async () => encode);
+  let tokenizer: Tokenizer | undefined;
+  async function openEncoder(): Promise<Encode> {
+    tokenizer ??= await loadTokenizer(model.repository, control);
+    return (texts) => tokenizer!.encode(texts, { maxTokens: Infinity });
+  }
+  const alphabet = known ?? (await findAlphabet(model.source.name, await openEncoder()));
+  const longestLetter = Math.max(...alphabet.spellings.map(({ length }) => length));
+  /** The longest prompt that it can answer. */
+  const maxTokens = Math.min(MAX_TOKENS, model.maxTokens) - (longestLetter - 1);
+  return { model, alphabet, openEncoder, maxTokens, program: logitsProgram(model, letterTokens(alphabet)) };
 }
 
 /** Model-written: a question, then its options. The first is the example, and B answers it. */
@@ -76,7 +65,7 @@ const CHECK_QUESTIONS = [
  */
 const ERROR_LIMITS = { logit: 0.125, shareOfSpread: 0.1 };
 
-function logitPrecisionCheck({ alphabet, openEncoder }: AnswerModel): PrecisionCheck {
+function logitPrecisionCheck({ alphabet, openEncoder }: Awaited<ReturnType<typeof openAnswerModel>>): PrecisionCheck {
   const prompts = CHECK_QUESTIONS.slice(1).map((question) => example(CHECK_QUESTIONS[0]!) + ask(question));
   const used = letterTokens({ ...alphabet, spellings: alphabet.spellings.slice(0, 4) }).length;
   return {
@@ -103,10 +92,7 @@ export const accuracyHandler = defineEngineHandler({
   module: import.meta.url,
   task: z.object({ model: modelSourceSchema, alphabet: alphabetSchema }),
   work: workSchema,
-  async open(task, control) {
-    const model = await openModel(task.model, control);
-    return answerModelOf(model, task.alphabet, () => loadEncoder(model, control));
-  },
+  open: ({ model, alphabet }, control) => openAnswerModel(model, control, alphabet),
   check: logitPrecisionCheck,
 
   /** A prompt is never cut. Where it is too long, it loses its last examples. */

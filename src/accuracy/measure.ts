@@ -38,7 +38,7 @@ export async function measureAccuracy(name: string, options: AccuracyOptions = {
   const { answerModel, task, size, sets, units } = await usage.loading(() => readInputs(name, options));
   const { source, family, blocks, width } = answerModel.model;
   const model = localModel(accuracyHandler, { model: source, alphabet: answerModel.alphabet }, answerModel, options);
-  const job = { usage, inputs: () => unitTexts(units), advice: "--limit or --languages would shorten it." };
+  const job = { usage, inputs: () => unitTexts(units) };
   const answers: Answer[][] = [];
   const { engine, signature } = await withModelRun(model, job, options, async (run) => {
     await run.cached<QuestionUnit, Answer[]>({

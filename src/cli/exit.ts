@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { CommanderError } from "commander";
 import { LingrankError } from "../errors.js";
-import { plainLines } from "./text.js";
+import { plainLines } from "./terminal.js";
 
 export const EXIT = { failure: 1, badUsage: 2, checkFailed: 3 } as const;
 

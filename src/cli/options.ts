@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { PairOptions } from "../index.js";
 import type { RunOptions } from "../options.js";
 import { DEVICES, PRECISIONS } from "../record/engine.js";
 import type { RunKind } from "../record/run.js";
@@ -67,9 +66,6 @@ export function parseNumber(text: string): number {
   if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("Expected a number.");
   return Number(text);
 }
-
-/** These carry the names of the library's options, so flags can be passed on as they are. */
-export type InputFlags = RunFlags & PairOptions;
 
 /** `name=value`. Giving the option again adds to it. Values may hold commas, as column titles do. */
 function parseAssignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {

@@ -1,6 +1,6 @@
 import type { ProgressEvent } from "../options.js";
 import { formatBytes, formatDuration } from "../present/format.js";
-import { plain, plainLines } from "./text.js";
+import { plain, plainLines } from "./terminal.js";
 
 type Progress = Extract<ProgressEvent, { type: "progress" }>;
 

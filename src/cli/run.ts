@@ -6,10 +6,9 @@ import type { Plan, PlanStep } from "../record/plan.js";
 import type { RunRecord } from "../record/run.js";
 import { jsonPieces } from "../runs/json.js";
 import { Interrupted } from "./exit.js";
-import type { OutputFlags } from "./options.js";
+import type { OutputFlags, RunFlags } from "./options.js";
 import { display } from "./progress.js";
-import { table } from "./table.js";
-import { plainLines } from "./text.js";
+import { plainLines, table } from "./terminal.js";
 
 type Library = typeof import("../index.js");
 
@@ -36,6 +35,21 @@ export async function withLibrary<Result>(
 
 /** Text for people, or data in pieces. */
 type Rendered = string | Generator<string>;
+
+type LibraryCall<Options, Result> = (input: string, options: Options) => Promise<Result>;
+
+/** The action of a command that runs a model. `choose` gives the library's function and its dry run. */
+export function modelAction<Flags extends RunFlags, Run extends RunRecord>(
+  choose: (library: Library) => [run: LibraryCall<Flags, Run>, plan: LibraryCall<Flags, Plan>],
+  render: (record: Run, flags: Flags) => Rendered,
+) {
+  return (input: string, flags: Flags) =>
+    withLibrary(async (library, control) => {
+      const [[run, plan], options] = [choose(library), { ...flags, ...control }];
+      if (flags.dryRun) return presentPlan(await plan(input, options), flags);
+      return present(await run(input, options), flags, (record) => render(record, flags));
+    });
+}
 
 /** Every command ends here. A result that cannot be saved is still printed. */
 export async function present<Run extends RunRecord>(
@@ -78,14 +92,12 @@ export async function print<Result extends { warnings: string[] }>(
 const costColumn = (title: string, get: (step: PlanStep) => number | null, format: (value: number) => string) =>
   numberColumn(title, get, (value) => (value == null ? NOT_MEASURED : format(value)));
 
+const texts = (count: number) => counted(count, "text");
+
 const PLAN_COLUMNS: Column<PlanStep>[] = [
   textColumn("Model", (step) => step.label),
   costColumn("Download", (step) => step.downloadBytes, formatBytes),
   costColumn("Memory", (step) => step.memoryBytes, formatBytes),
   costColumn("Time (rough)", (step) => step.seconds, formatDuration),
-  costColumn(
-    "Sent to an API",
-    (step) => step.apiTexts,
-    (texts) => counted(texts, "text"),
-  ),
+  costColumn("Sent to an API", (step) => step.apiTexts, texts),
 ];

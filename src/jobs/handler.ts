@@ -1,21 +1,29 @@
 import type { z } from "zod";
 import { type ErrorCode, LingrankError } from "../errors.js";
 import type { Control, RunOptions } from "../options.js";
-import type { EngineSetup, WorkerSlot } from "../record/engine.js";
+import type { EngineSetup, ModelSource, WorkerSlot } from "../record/engine.js";
 
-/** One kind of work. Its setup, work and results are plain data, because they cross threads and machines. */
-export interface Handler<Setup = unknown, Work = unknown, Result = unknown, Loaded = unknown> {
+/** What a worker loads: the model and settings that a command chose, and the device and precision that `prepare` did. */
+export type Setup<Task> = Task & { engine: EngineSetup };
+
+export interface ModelTask {
+  model: ModelSource;
+}
+
+/** One kind of work. Its task, work and results are plain data, because they cross threads and machines. */
+export interface Handler<Task extends ModelTask = ModelTask, Work = unknown, Result = unknown, Loaded = unknown> {
   /** Its name in the table of src/worker.ts. */
   kind: string;
-  /** An object, with what `prepare` chose as its `engine`. */
-  setup: z.ZodType<Setup>;
+  /** The `import.meta.url` of its file. Cached results are keyed to that code and to all that it imports. */
+  module: string;
+  task: z.ZodType<Task>;
   work: z.ZodType<Work>;
-  /** Chooses the device and the precision, on a machine that will do the work. */
-  prepare(task: Omit<Setup, "engine">, options: RunOptions): Promise<EngineSetup>;
+  /** Runs on a machine that will do the work. */
+  prepare(task: Task, options: RunOptions): Promise<EngineSetup>;
   /** One thread is started per slot. */
-  planWorkers(setup: Setup): Promise<WorkerSlot[]>;
+  planWorkers(setup: Setup<Task>): Promise<WorkerSlot[]>;
   /** `control` lasts as long as the thread. */
-  load(setup: Setup, slot: WorkerSlot, control: Control): Promise<Loaded>;
+  load(setup: Setup<Task>, slot: WorkerSlot, control: Control): Promise<Loaded>;
   /** A thread is never stopped by force, so long work should look at `control.signal` between its steps. */
   run(loaded: Loaded, work: Work, control: Control): Promise<Result>;
   unload?(loaded: Loaded): unknown;

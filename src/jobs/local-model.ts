@@ -1,6 +1,5 @@
 // Joins the engine to the pipeline: the worker's side as a handler, and the coordinator's as a `ScoringModel`.
 
-import type { z } from "zod";
 import { planDownload, planEngine, takesLong } from "../engine/device/estimate.js";
 import { type PrecisionCheck, prepareEngine } from "../engine/device/precision.js";
 import { planWorkers } from "../engine/device/resources.js";
@@ -9,18 +8,27 @@ import { type Engine, loadEngine } from "../engine/runtime/engine.js";
 import { engineModules } from "../engine/runtime/weights.js";
 import type { Control, RunOptions } from "../options.js";
 import { counted } from "../present/format.js";
-import { type EngineSetup, engineSetupSchema, type ModelSource } from "../record/engine.js";
+import { type EngineSetup, engineSetupSchema } from "../record/engine.js";
 import { type Plan, type PlanStep, planOf } from "../record/plan.js";
 import { sum } from "../stats/descriptive.js";
 import { buildId, codeHash } from "../store/code-hash.js";
 import { contentHash } from "../store/content-hash.js";
 import { ScoreCache } from "../store/score-cache.js";
-import { type Backend, type Handler, type UnitResult, validate, WORKER_ENTRY } from "./handler.js";
+import {
+  type Backend,
+  type Handler,
+  type ModelTask,
+  type Setup,
+  type UnitResult,
+  validate,
+  WORKER_ENTRY,
+} from "./handler.js";
 import type { ScoringModel } from "./model-run.js";
 import { parseQueueAddress, type QueueAddress } from "./queue/address.js";
 import { inputBytes } from "./split.js";
 import { openThreadPool } from "./threads/pool.js";
 
+const NOT_THE_WORKERS = "These figures are for this machine, not for the queue's workers.";
 const SAMPLE_INPUTS = 400;
 const LARGE_DOWNLOAD_BYTES = 1e9;
 /** Cautious, and good enough to tell a long run from a short one without loading the tokenizer. */
@@ -37,37 +45,19 @@ type Loaded<Opened extends OpenProgram<never>> = Opened & {
   engine: Engine;
 };
 
-interface EngineTask {
-  model: ModelSource;
-}
-
-interface EngineHandler<Task, Work, Result> extends Handler<Task & { engine: EngineSetup }, Work, Result> {
-  /** The `import.meta.url` of its file. Cached results are keyed to that code and to all that it imports. */
-  module: string;
-}
-
 /** A handler whose work runs one program on the engine. Checking, planning, loading and freeing are done for it. */
-export function defineEngineHandler<
-  Task extends EngineTask,
-  Opened extends OpenProgram<never>,
-  Work,
-  Result extends UnitResult,
->({
-  task,
-  open,
-  check,
-  ...handler
-}: Pick<EngineHandler<Task, Work, Result>, "kind" | "module" | "work"> & {
-  task: z.ZodType<Task> & z.ZodObject;
-  open(task: Task, control: Control): Promise<Opened>;
-  check(opened: Opened): PrecisionCheck;
-  run(loaded: Loaded<Opened>, work: Work): Promise<Result>;
-}): EngineHandler<Task, Work, Result> {
+export function defineEngineHandler<Task extends ModelTask, Opened extends OpenProgram<never>, Work, Result>(
+  parts: Pick<Handler<Task, Work>, "kind" | "module" | "task" | "work"> & {
+    open(task: Task, control: Control): Promise<Opened>;
+    check(opened: Opened): PrecisionCheck;
+    run(loaded: Loaded<Opened>, work: Work): Promise<Result>;
+  },
+): Handler<Task, Work, Result> {
+  const { open, check, ...handler } = parts;
   return {
     ...handler,
-    setup: task.extend({ engine: engineSetupSchema }) as z.ZodType as z.ZodType<Task & { engine: EngineSetup }>,
     async prepare(task, options) {
-      const opened = await open(task as unknown as Task, options);
+      const opened = await open(task, options);
       return prepareEngine(opened.program, check(opened), codeOf(handler, opened.program), options);
     },
     planWorkers: async (setup) => planWorkers((await open(setup, {})).program, setup.engine),
@@ -86,8 +76,8 @@ export function defineEngineHandler<
 const codeOf = (handler: { module: string }, { model }: Program) => codeHash([handler.module, ...engineModules(model)]);
 
 /** `opened` is `task` as the handler opens it, or something that costs about the same. */
-export function localModel<Input extends string | object, Task extends EngineTask, Work, Result extends UnitResult>(
-  handler: EngineHandler<Task, Work, Result>,
+export function localModel<Input extends string | object, Task extends ModelTask, Work, Result extends UnitResult>(
+  handler: Handler<Task, Work, Result>,
   task: Task,
   opened: OpenProgram<Input>,
   options: RunOptions,
@@ -108,7 +98,7 @@ export function localModel<Input extends string | object, Task extends EngineTas
     estimate: async (inputs) => (await estimateCost(opened, inputs, quiet)).step,
     async prepare() {
       const engine = isHere
-        ? await handler.prepare(task as never, options)
+        ? await handler.prepare(task, options)
         : await askWorkers(parseQueueAddress(options.queue!), handler.kind, task, options);
       const setup = { ...task, engine };
       const code = codeOf(handler, program);
@@ -125,14 +115,15 @@ export function localModel<Input extends string | object, Task extends EngineTas
 }
 
 /** Local threads or, with `options.queue`, that queue's workers. */
-export async function openBackend<Setup, Work, Result>(
-  handler: Handler<Setup, Work, Result>,
-  setup: Setup,
+export async function openBackend<Task extends ModelTask, Work, Result>(
+  handler: Handler<Task, Work, Result>,
+  setup: Setup<Task>,
   options: RunOptions,
   entry = WORKER_ENTRY,
 ): Promise<Backend<Work, Result>> {
   const { queue, precision = "auto" } = options;
-  const assignment = { action: "run", kind: handler.kind, setup, selfChecked: precision === "auto" } as const;
+  const { engine, ...task } = setup;
+  const assignment = { action: "run", kind: handler.kind, task, engine, selfChecked: precision === "auto" } as const;
   const backend =
     queue === undefined
       ? await openThreadPool(handler, setup, options, entry)
@@ -148,7 +139,7 @@ const connectQueue: typeof import("./queue/coordinator.js").openQueue = async (.
 export async function askWorkers(
   address: QueueAddress,
   kind: string,
-  task: EngineTask,
+  task: ModelTask,
   options: RunOptions,
 ): Promise<EngineSetup> {
   const { device = "auto", precision = "auto" } = options;
@@ -195,11 +186,8 @@ export async function planTexts(
 ): Promise<Plan> {
   const { step, tokens } = await estimateCost(opened, texts, options);
   const savings = options.within ? "--within and cached scores make" : "Cached scores make";
-  return planOf(
-    `${size}, about ${counted(Number(tokens.toPrecision(2)), "token")}. ${savings} it less.`,
-    [step],
-    options.queue ? ["These figures are for this machine, not for the queue's workers."] : [],
-  );
+  const summary = `${size}, about ${counted(Number(tokens.toPrecision(2)), "token")}. ${savings} it less.`;
+  return planOf(summary, [step], options.queue ? [NOT_THE_WORKERS] : []);
 }
 
 const bytesOf = (inputs: readonly (string | object)[]) => sum(inputs.map(inputBytes));

@@ -10,7 +10,7 @@ import type { PlanStep } from "../record/plan.js";
 import { sum } from "../stats/descriptive.js";
 import { ScoreCache } from "../store/score-cache.js";
 import type { Backend, UnitResult } from "./handler.js";
-import { cutUnits } from "./split.js";
+import { cutUnits, inputBytes } from "./split.js";
 import type { Usage } from "./usage.js";
 
 const ITEMS_PER_READ = 512;
@@ -46,7 +46,7 @@ interface ModelJob<Input> {
   usage: Usage;
   /** All that the model would read if nothing were cached. */
   inputs(): readonly Input[];
-  /** Follows the notice of a long run: how to shorten it. */
+  /** How to shorten a long run, if not in the usual way. */
   advice?: string;
 }
 
@@ -76,6 +76,18 @@ export interface CachedWork<Input, Item, Value> {
   onValue(value: Value, index: number): void;
 }
 
+/** The usual case: the items are what the model reads, a unit is a list of them, and each gets one value. */
+export const eachInput = <Input extends string | object, Value>(
+  run: ModelRun<Input, Input[], UnitResult & { values: Value[] }>,
+  items: readonly Input[],
+): Omit<CachedWork<Input, Input, Value>, "onValue"> => ({
+  items,
+  key: (input) => input,
+  inputs: (inputs) => inputs,
+  bytes: inputBytes,
+  compute: (inputs) => run.compute(inputs),
+});
+
 /** Prepares the model, lets `use` score with it, and frees it. No worker starts unless something is computed. */
 export async function withModelRun<Input, Work, Result extends UnitResult, Outcome>(
   model: ScoringModel<Input, Work, Result>,
@@ -83,7 +95,7 @@ export async function withModelRun<Input, Work, Result extends UnitResult, Outco
   options: RunOptions,
   use: (run: ModelRun<Input, Work, Result>) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const { usage, advice } = job;
+  const { usage, advice = "--limit or --languages would shorten it." } = job;
   const { onProgress } = options;
   let announced = !onProgress;
   async function announce(inputs: () => readonly Input[]): Promise<void> {
@@ -104,7 +116,7 @@ export async function withModelRun<Input, Work, Result extends UnitResult, Outco
   }
 }
 
-function costNotice({ label, downloadBytes, memoryBytes, seconds, apiTexts }: PlanStep, advice = ""): string {
+function costNotice({ label, downloadBytes, memoryBytes, seconds, apiTexts }: PlanStep, advice: string): string {
   if (apiTexts !== null) return `Sending ${counted(apiTexts, "text")} to ${label}.`;
   const needs = [
     downloadBytes > 0 && `a download of ${formatBytes(downloadBytes)}`,
@@ -151,11 +163,8 @@ export class ModelRun<Input, Work, Result extends UnitResult> {
   }
 
   /** Hands over the values that the cache has, and returns the places of the items that it lacks. */
-  async readCached<Item, Value>({
-    items,
-    key,
-    onValue,
-  }: Pick<CachedWork<Input, Item, Value>, "items" | "key" | "onValue">): Promise<Map<Item, number>> {
+  async readCached<Item, Value>(work: Pick<CachedWork<Input, Item, Value>, "items" | "key" | "onValue">) {
+    const { items, key, onValue } = work;
     const missing = new Map<Item, number>();
     for (let start = 0; start < items.length; start += ITEMS_PER_READ) {
       // Reading never waits, so an abort needs this turn to arrive.
@@ -200,12 +209,8 @@ export class ModelRun<Input, Work, Result extends UnitResult> {
     const latest = new Map<unknown, Promise<void>>();
     const inSequence = (unit: Item[]) => {
       const sequence = earlyStop!.sequenceOf(unit[0]!);
-      const turn = Promise.resolve(latest.get(sequence));
-      latest.set(
-        sequence,
-        turn.then(() => (earlyStop!.isNeeded(unit[0]!) ? compute(unit) : undefined)),
-      );
-      return latest.get(sequence)!;
+      const ifNeeded = () => (earlyStop!.isNeeded(unit[0]!) ? compute(unit) : undefined);
+      return latest.set(sequence, Promise.resolve(latest.get(sequence)).then(ifNeeded)).get(sequence)!;
     };
     const units = cutUnits(due, bytes, {
       size: work.unitSize ?? 1,

@@ -14,7 +14,7 @@ import {
 } from "../formats/table/read.js";
 import { type Against, LANGUAGE_SCORES, type LanguageResult, type LanguageScore } from "../record/languages.js";
 import { loadRun } from "../runs/load.js";
-import { pearsonEstimate, spearmanEstimate } from "../stats/correlation-interval.js";
+import { pearsonEstimate, spearmanEstimate } from "../stats/correlation.js";
 import { LEVEL } from "../stats/samples.js";
 
 /** A figure per language, by the file's own labels. NaN where a language is listed without one. */

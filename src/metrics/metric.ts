@@ -23,6 +23,3 @@ export interface Metric {
   /** Scores each distinct input once, takes what it can from the cache, and frees its model when done. */
   score(pairs: readonly TextPair[], options: RunOptions, usage: Usage): Promise<MetricScores>;
 }
-
-/** Follows the notice of a long run. */
-export const SHORTER_RUN = "--limit or --languages would shorten it.";

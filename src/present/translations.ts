@@ -1,16 +1,18 @@
 // What every view says of a `translations` or a `calibrate` run.
 
 import type { ThresholdsRecord } from "../record/thresholds.js";
-import type { LanguageGroup, Standing, TranslationsRecord } from "../record/translations.js";
 import {
   type GatedLanguage,
   type HumanCheck,
+  type LanguageGroup,
   type OrderMatch,
   OUTCOMES,
   type PairResult,
   type RankedSolution,
   type SolutionFaults,
-} from "../record/translations-language.js";
+  type Standing,
+  type TranslationsRecord,
+} from "../record/translations.js";
 import { groupBy, sum } from "../stats/descriptive.js";
 import {
   type Column,

@@ -1,4 +1,6 @@
 import { isConstant, mean } from "./descriptive.js";
+import { type Estimate, NEARLY_NORMAL } from "./intervals.js";
+import { tCritical } from "./student.js";
 
 /** Up to here, counting is faster than sorting. The gate ranks a few dozen scores for every segment. */
 const COUNTED_UP_TO = 100;
@@ -71,4 +73,22 @@ export function kendall(a: ArrayLike<number>, b: ArrayLike<number>): number | nu
     }
   }
   return untiedA === 0 || untiedB === 0 ? null : balance / Math.sqrt(untiedA * untiedB);
+}
+
+/** With Fisher's interval. Null for a constant side or under three points. */
+export function pearsonEstimate(a: readonly number[], b: readonly number[], level: number): Estimate | null {
+  return fisher(pearson(a, b), a.length, level, () => 1);
+}
+
+/** With Bonett and Wright's widening of Fisher's interval. */
+export function spearmanEstimate(a: readonly number[], b: readonly number[], level: number): Estimate | null {
+  return fisher(spearman(a, b), a.length, level, (value) => 1 + value ** 2 / 2);
+}
+
+function fisher(value: number | null, count: number, level: number, widen: (value: number) => number): Estimate | null {
+  if (value === null || count < 3) return null;
+  // A perfect correlation lies at infinity on Fisher's scale, where the interval would claim certainty.
+  if (count === 3 || Math.abs(value) > 1 - 1e-12) return { value, low: null, high: null };
+  const reach = tCritical(level, NEARLY_NORMAL) * Math.sqrt(widen(value) / (count - 3));
+  return { value, low: Math.tanh(Math.atanh(value) - reach), high: Math.tanh(Math.atanh(value) + reach) };
 }

@@ -5,8 +5,7 @@ import { loadMetric } from "../metrics/registry.js";
 import { RESOURCE_LEVELS, type ResourceLevel } from "../record/common.js";
 import type { Plan } from "../record/plan.js";
 import type { ThresholdsRecord } from "../record/thresholds.js";
-import type { TranslationsRecord } from "../record/translations.js";
-import { type GatedLanguage, OUTCOMES } from "../record/translations-language.js";
+import { type GatedLanguage, OUTCOMES, type TranslationsRecord } from "../record/translations.js";
 import { shortHash } from "../store/content-hash.js";
 import {
   choosePairs,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ProgressDisplay } from "../../dist/cli/progress.js";
-import { table } from "../../dist/cli/table.js";
+import { table } from "../../dist/cli/terminal.js";
 import { countColumn, estimateColumn, textColumn } from "../../dist/present/columns.js";
 
 const names = (rows) =>

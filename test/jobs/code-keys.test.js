@@ -39,7 +39,7 @@ test("language scores outlive an unrelated change, and no change to the code tha
   const weights = build.weights();
 
   const unrelated =
-    "report/render cli/table hub/download jobs/model-run stats/significance languages/results metrics/embedding/handler engine/architectures/gemma3 engine/architectures/index";
+    "report/render cli/terminal hub/download jobs/model-run stats/significance languages/results metrics/embedding/handler engine/architectures/gemma3 engine/architectures/index";
   for (const path of unrelated.split(" ")) build.edit(`${path}.js`);
   build.edit("languages/scores/alignment.js", (code) => `// A new comment.\n${code}`);
   assert.deepEqual(await rank(), { ...first, tokens: 0 });

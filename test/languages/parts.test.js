@@ -5,7 +5,7 @@ import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { cutGroups } from "../../dist/languages/input.js";
 import { doubleVariance, measureGeometry } from "../../dist/languages/scores/geometry.js";
 import { chooseLayers } from "../../dist/languages/scores/handler.js";
-import { pearsonEstimate, spearmanEstimate } from "../../dist/stats/correlation-interval.js";
+import { pearsonEstimate, spearmanEstimate } from "../../dist/stats/correlation.js";
 import { topEigenpairs } from "../../dist/stats/eigen.js";
 import { commonSublistRatio, randomSublistRatio } from "../../dist/stats/sublist.js";
 import { assertClose } from "../support/close.js";

@@ -5,7 +5,7 @@ import { threadId } from "node:worker_threads";
 import { z } from "zod";
 import { LingrankError } from "../../dist/errors.js";
 import { serveThread } from "../../dist/jobs/threads/serve.js";
-import { engineSetupSchema, modelSourceSchema } from "../../dist/record/engine.js";
+import { modelSourceSchema } from "../../dist/record/engine.js";
 
 export const ENTRY = new URL(import.meta.url);
 const MODEL = { name: "test/wait", revision: "1" };
@@ -15,7 +15,7 @@ export const SETUP = { ...TASK, engine: { model: MODEL, device: "cpu", precision
 /** The variable `SAFE_PRECISION` stands for a machine's self-check, and `BROKEN` for a disk that fills up. */
 export const timedWait = {
   kind: "wait",
-  setup: z.object({ model: modelSourceSchema, concurrency: z.int(), engine: engineSetupSchema }),
+  task: z.object({ model: modelSourceSchema, concurrency: z.int() }),
   work: z.object({
     value: z.number(),
     ms: z.number().optional(),

@@ -1,12 +1,10 @@
 import type { Command } from "commander";
-import type { AccuracyOptions } from "../../index.js";
 import { RANK_MEANING } from "../../present/columns.js";
 import { ABOVE_CHANCE_COLUMN, ACCURACY_COLUMNS, SCORE_MEANINGS } from "../../present/languages.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
-import { addRunOptions, parseCount, parseList, parseNumber, type RunFlags } from "../options.js";
-import { present, presentPlan, withLibrary } from "../run.js";
-import { legend, table } from "../table.js";
-import { plain } from "../text.js";
+import { addRunOptions, parseCount, parseList, parseNumber } from "../options.js";
+import { modelAction } from "../run.js";
+import { legend, plain, table } from "../terminal.js";
 
 export function define(command: Command): void {
   command
@@ -15,13 +13,7 @@ export function define(command: Command): void {
     .option("--languages <list>", "such as de,fr,Thai (default: all)", parseList)
     .option("--limit <questions>", "at most this many per language (default: 1000; the paper took 100)", parseCount)
     .option("--shots <examples>", "how many answered examples lead each question (default: 4)", parseNumber);
-  addRunOptions(command).action((model: string, flags: AccuracyOptions & RunFlags) =>
-    withLibrary(async ({ measureAccuracy, planAccuracy }, control) => {
-      const options = { ...flags, ...control };
-      if (flags.dryRun) return presentPlan(await planAccuracy(model, options), flags);
-      return present(await measureAccuracy(model, options), flags, render);
-    }),
-  );
+  addRunOptions(command).action(modelAction((library) => [library.measureAccuracy, library.planAccuracy], render));
 }
 
 function render({ model, task, settings, languages, signature }: AccuracyRecord): string {

@@ -4,7 +4,7 @@ import type { CacheContents, CachePart, StoredModel } from "../../index.js";
 import { type Column, numberColumn, textColumn } from "../../present/columns.js";
 import { formatBytes } from "../../present/format.js";
 import { print, withLibrary } from "../run.js";
-import { table } from "../table.js";
+import { table } from "../terminal.js";
 
 type Flags = { json?: boolean; all?: boolean } & Partial<Record<CachePart, boolean>>;
 

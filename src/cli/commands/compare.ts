@@ -16,8 +16,7 @@ import type { Estimate } from "../../stats/intervals.js";
 import { EXIT } from "../exit.js";
 import { addOutputOptions, type OutputFlags, parseList, parseNumber } from "../options.js";
 import { present, withLibrary } from "../run.js";
-import { table } from "../table.js";
-import { plain } from "../text.js";
+import { plain, table } from "../terminal.js";
 
 export function define(command: Command): void {
   command

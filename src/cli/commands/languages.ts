@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import type { LanguageOptions } from "../../index.js";
 import { RANK_MEANING } from "../../present/columns.js";
 import { counted, listed } from "../../present/format.js";
 import {
@@ -16,10 +15,9 @@ import {
   TEXTS_COLUMN,
 } from "../../present/languages.js";
 import { type Against, type LanguagesRecord, RANKING_SCORES } from "../../record/languages.js";
-import { addRunOptions, choice, parseCount, parseList, parseNumber, type RunFlags } from "../options.js";
-import { present, presentPlan, withLibrary } from "../run.js";
-import { legend, table } from "../table.js";
-import { plain } from "../text.js";
+import { addRunOptions, choice, parseCount, parseList, parseNumber } from "../options.js";
+import { modelAction } from "../run.js";
+import { legend, plain, table } from "../terminal.js";
 
 const parseLayers = (text: string) => (text === "all" ? text : parseList(text).map(parseCount));
 
@@ -38,13 +36,7 @@ export function define(command: Command): void {
     .option("--unlisted <figure>", "the figure of languages that the table lacks, such as 0", parseNumber)
     .option("--components <k>", "how many eigenvalues double variance takes (default: 10)", parseCount)
     .option("--monolingual", "the corpus is not parallel: measure only its geometry");
-  addRunOptions(command).action((model: string, flags: LanguageOptions & RunFlags) =>
-    withLibrary(async ({ planLanguages, rankLanguages }, control) => {
-      const options = { ...flags, ...control };
-      if (flags.dryRun) return presentPlan(await planLanguages(model, options), flags);
-      return present(await rankLanguages(model, options), flags, render);
-    }),
-  );
+  addRunOptions(command).action(modelAction((library) => [library.rankLanguages, library.planLanguages], render));
 }
 
 function render(record: LanguagesRecord): string {

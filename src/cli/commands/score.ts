@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { csvPieces } from "../../formats/table/csv-writer.js";
 import type { ScoreRecord } from "../../record/score.js";
-import { addInputOptions, addRunOptions, type InputFlags, parseList } from "../options.js";
-import { present, presentPlan, withLibrary } from "../run.js";
+import { addInputOptions, addRunOptions, parseList } from "../options.js";
+import { modelAction } from "../run.js";
 
 export function define(command: Command): void {
   command.option(
@@ -11,12 +11,8 @@ export function define(command: Command): void {
       "(default: comet-kiwi,metricx)",
     parseList,
   );
-  addRunOptions(addInputOptions(command)).action((input: string, flags: InputFlags & { metrics?: string[] }) =>
-    withLibrary(async ({ planScore, scoreTranslations }, control) => {
-      const options = { ...flags, ...control };
-      if (flags.dryRun) return presentPlan(await planScore(input, options), flags);
-      return present(await scoreTranslations(input, options), flags, render);
-    }),
+  addRunOptions(addInputOptions(command)).action(
+    modelAction((library) => [library.scoreTranslations, library.planScore], render),
   );
 }
 

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import type { TranslationsOptions } from "../../index.js";
 import { textColumn } from "../../present/columns.js";
 import { counted } from "../../present/format.js";
 import {
@@ -23,23 +22,24 @@ import {
   shownOverall,
   shownRanking,
 } from "../../present/translations.js";
-import type { LanguageGroup, TranslationsRecord } from "../../record/translations.js";
-import { type GatedLanguage, OUTCOMES } from "../../record/translations-language.js";
+import {
+  type GatedLanguage,
+  type LanguageGroup,
+  OUTCOMES,
+  type TranslationsRecord,
+} from "../../record/translations.js";
 import { groupBy } from "../../stats/descriptive.js";
 import {
   addInputOptions,
   addPairsOption,
   addRunOptions,
-  type InputFlags,
   parseAssignments,
   parseCount,
   parseList,
+  type RunFlags,
 } from "../options.js";
-import { present, presentPlan, withLibrary } from "../run.js";
-import { table } from "../table.js";
-import { plain } from "../text.js";
-
-type Flags = InputFlags & TranslationsOptions & { top?: number };
+import { modelAction } from "../run.js";
+import { plain, table } from "../terminal.js";
 
 const collect = (path: string, earlier: string[] = []) => [...earlier, path];
 
@@ -55,18 +55,14 @@ export function define(command: Command): void {
       "solutions to print per language (default: all for up to 3 languages, else 5)",
       parseCount,
     );
-  addRunOptions(addInputOptions(command)).action((input: string, flags: Flags) =>
-    withLibrary(async ({ planTranslations, rankTranslations }, control) => {
-      const options = { ...flags, ...control };
-      if (flags.dryRun) return presentPlan(await planTranslations(input, options), flags);
-      return present(await rankTranslations(input, options), flags, (record) => render(record, flags));
-    }),
+  addRunOptions(addInputOptions(command)).action(
+    modelAction((library) => [library.rankTranslations, library.planTranslations], render),
   );
 }
 
 const USUAL_TOP = 5;
 
-function render(record: TranslationsRecord, { top, out }: Flags): string {
+function render(record: TranslationsRecord, { top, out }: RunFlags & { top?: number }): string {
   const { languages } = record;
   const isBrief = languages.length <= FEW_LANGUAGES;
   const shown = top ?? (isBrief ? Number.POSITIVE_INFINITY : USUAL_TOP);

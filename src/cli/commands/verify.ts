@@ -3,15 +3,15 @@ import { type Column, countColumn, numberColumn, textColumn } from "../../presen
 import { decimal, type NumberFormat } from "../../present/format.js";
 import type { MetricCheck, VerifyRecord } from "../../record/verify.js";
 import { EXIT } from "../exit.js";
-import { addInputOptions, addRunningOptions, type InputFlags, parseList } from "../options.js";
+import { addInputOptions, addRunningOptions, parseList, type RunFlags } from "../options.js";
 import { presentPlan, print, withLibrary } from "../run.js";
-import { table } from "../table.js";
+import { table } from "../terminal.js";
 
 export function define(command: Command): void {
   command
     .option("--metrics <metrics>", "default: each local metric whose scores are in the input", parseList)
     .option("--json", "print the result as JSON");
-  addRunningOptions(addInputOptions(command)).action((input: string, flags: InputFlags & { metrics?: string[] }) =>
+  addRunningOptions(addInputOptions(command)).action((input: string, flags: RunFlags) =>
     withLibrary(async ({ planVerification, verifyMetrics }, control) => {
       const options = { ...flags, ...control };
       if (flags.dryRun) return presentPlan(await planVerification(input, options), flags);

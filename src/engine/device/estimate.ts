@@ -6,14 +6,6 @@ import { buildStages, heldBytes, tensorsNeeded, weightBytes } from "../runtime/s
 import { deviceFor, precisionsToTry } from "./precision.js";
 import { planWorkers, usableCores, workingBytes } from "./resources.js";
 
-interface EnginePlan {
-  downloadBytes: number;
-  /** On the device. */
-  memoryBytes: number;
-  /** A rough figure from a moment's timing of this processor. Null on a GPU. */
-  tokensPerSecond: number | null;
-}
-
 /** Plans assume that the fastest precision passes its check. */
 async function likelyStages(program: Program, options: RunOptions) {
   const device = await deviceFor(options);
@@ -25,8 +17,8 @@ export async function planDownload(program: Program, options: RunOptions): Promi
   return program.model.checkpoint.missingBytes(tensorsNeeded(await likelyStages(program, options)));
 }
 
-/** What running a program would take, from its configuration alone. */
-export async function planEngine(program: Program, options: RunOptions): Promise<EnginePlan> {
+/** What running a program would take, from its configuration and a moment's timing of the processor. */
+export async function planEngine(program: Program, options: RunOptions) {
   const stages = await likelyStages(program, options);
   const { graph } = stages[0]!;
   const slots = await planWorkers(program, graph.target);

@@ -3,8 +3,7 @@ import { findLanguages } from "../../catalog/find.js";
 import { badInput } from "../input.js";
 import { streamText } from "../text/decode.js";
 import { parseXml, type XmlAttributes } from "../text/xml.js";
-import { GAP, InlineContent } from "./inline.js";
-import { type TranslationUnit, usualCase, type Variant } from "./unit.js";
+import { GAP, InlineContent, type TranslationUnit, usualCase, type Variant } from "./unit.js";
 
 function inlineElement(name: string, attributes: XmlAttributes) {
   // `x` pairs a code with its counterpart in the other language. An <ept> goes with its <bpt>.

@@ -1,8 +1,7 @@
 import { badInput } from "../input.js";
 import { streamText } from "../text/decode.js";
 import { parseXml, type XmlAttributes } from "../text/xml.js";
-import { GAP, InlineContent } from "./inline.js";
-import { type TranslationUnit, usualCase, type Variant } from "./unit.js";
+import { GAP, InlineContent, type TranslationUnit, usualCase, type Variant } from "./unit.js";
 
 /** What an element passes down to those inside it. */
 interface Scope {

@@ -1,5 +1,5 @@
 import { badInput, quoted } from "../input.js";
-import { headerlessRows } from "../table/headerless.js";
+import { headerlessRows } from "../table/delimited.js";
 
 const LAYOUT = { cells: 4, name: "Tatoeba's test sets" };
 /** A label may be finer than its folder's language: `cmn_Hans` in `fra-zho`. */

@@ -3,7 +3,7 @@ import { sum } from "../../stats/descriptive.js";
 import { badInput, LIMITS, overLimit } from "../input.js";
 import { readLines, streamLines } from "../text/lines.js";
 import { GUARDED_HEADER, unguard } from "./csv-writer.js";
-import type { Rows } from "./sheet.js";
+import { isBlank, type Rows } from "./sheet.js";
 
 // csv-parse takes five times as long, which is seven seconds more on the gate's seven million rows.
 // An import would first scan this CommonJS file for its exports.
@@ -19,7 +19,7 @@ interface Dialect {
 
 const SAMPLE_LINES = 100;
 /** A first line that tells Excel the separator. */
-export const SEPARATOR_LINE = /^sep=(.)$/i;
+const SEPARATOR_LINE = /^sep=(.)$/i;
 
 export async function findDialect(path: string): Promise<Dialect> {
   const sample = await readLines(path, SAMPLE_LINES);
@@ -121,4 +121,27 @@ function parseRecords(lines: readonly string[], { delimiter, quoting }: Dialect)
   const broken = errors.find(({ code }) => code === "InvalidQuotes");
   // The last row is what follows the last line end: nothing, or the start of a record.
   return { rows: data.slice(0, broken ? broken.row : -1), isBroken: broken !== undefined };
+}
+
+interface FixedLayout {
+  cells: number;
+  /** Whose layout it is, for messages. */
+  name: string;
+}
+
+/** The rows of a CSV or TSV file whose columns go by their place. Empty rows and empty cells at the end are skipped. */
+export async function* headerlessRows(
+  path: string,
+  layout: FixedLayout,
+): AsyncGenerator<[cells: string[], place: string]> {
+  for await (const { rows, lines } of streamRecords(path, await findDialect(path))) {
+    for (const [index, row] of rows.entries()) {
+      if (row.every(isBlank) || (lines[index] === 1 && SEPARATOR_LINE.test(row.join(";")))) continue;
+      const place = `${path}, line ${lines[index]}`;
+      if (row.length < layout.cells || !row.slice(layout.cells).every(isBlank)) {
+        throw badInput(place, `expected ${layout.cells} cells, as in ${layout.name}, not ${row.length}.`);
+      }
+      yield [row, place];
+    }
+  }
 }

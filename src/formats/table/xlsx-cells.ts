@@ -1,7 +1,7 @@
 import { badInput, LIMITS, overLimit } from "../input.js";
 import type { XmlAttributes } from "../text/xml.js";
 import type { Cell, Rows } from "./sheet.js";
-import type { Parts } from "./xlsx-parts.js";
+import type { Parts } from "./xlsx.js";
 
 /** Excel writes characters that XML cannot hold as `_x000D_`. */
 const unescapeText = (text: string): string =>

@@ -1,8 +1,12 @@
-import { badInput, quoted, requireFile, unreadable } from "../input.js";
+import { posix } from "node:path";
+import { crc32 } from "node:zlib";
+import { type Entry, openPromise } from "yauzl";
+import { badInput, LIMITS, overLimit, quoted, requireFile, unreadable } from "../input.js";
+import { decodeText } from "../text/decode.js";
+import { parseXml, type XmlHandlers } from "../text/xml.js";
 import { underHeader } from "./header.js";
 import type { RowBlock } from "./sheet.js";
 import { readCells, readSharedStrings } from "./xlsx-cells.js";
-import { openParts, type Parts } from "./xlsx-parts.js";
 
 /** Every visible sheet, in the workbook's order. */
 export async function* xlsxBlocks(path: string, expected: readonly string[]): AsyncGenerator<RowBlock> {
@@ -46,4 +50,59 @@ async function visibleSheets(parts: Parts, workbook: string): Promise<{ name: st
     },
   });
   return sheets;
+}
+
+/** The XML parts of an Office Open XML file. Nothing is unpacked to disk. */
+export interface Parts {
+  parse(part: string, handlers: XmlHandlers): Promise<void>;
+  /** The parts that `part` refers to, by id. The package's own references belong to the part "". */
+  relations(part: string): Promise<Map<string, { type: string; part: string }>>;
+  close(): void;
+}
+
+/** yauzl leaves the checksum to its caller, and a flipped bit can leave the XML well-formed. */
+async function* checked(path: string, stream: AsyncIterable<Buffer>, checksum: number): AsyncGenerator<Buffer> {
+  let sum = 0;
+  for await (const bytes of stream) {
+    sum = crc32(bytes, sum);
+    yield bytes;
+  }
+  if (sum !== checksum) throw badInput(path, "this workbook is damaged: its checksum is wrong.");
+}
+
+async function openParts(path: string): Promise<Parts> {
+  const zip = await openPromise(path, { autoClose: false });
+  const entries = new Map<string, Entry>();
+  let expanded = 0;
+  try {
+    for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
+  } catch (error) {
+    zip.close();
+    throw error;
+  }
+
+  async function parse(part: string, handlers: XmlHandlers): Promise<void> {
+    const entry = entries.get(part.toLowerCase());
+    if (!entry) throw badInput(path, `this is not an xlsx workbook: it lacks ${part}.`);
+    // yauzl stops an entry that outgrows the size it declares.
+    expanded += entry.uncompressedSize;
+    if (expanded > LIMITS.expandedBytes) throw overLimit(path, "what it unpacks to", LIMITS.expandedBytes, "bytes");
+    const stream = await zip.openReadStreamPromise(entry);
+    const place = `${path} (${part})`;
+    await parseXml(place, decodeText(place, checked(path, stream, entry.crc32)), handlers);
+  }
+
+  async function relations(part: string) {
+    const folder = posix.dirname(`/${part}`);
+    const found = new Map<string, { type: string; part: string }>();
+    await parse(posix.join(folder, "_rels", `${posix.basename(part)}.rels`).slice(1), {
+      open(name, { Id = "", Type = "", Target = "" }) {
+        if (name === "Relationship")
+          found.set(Id, { type: posix.basename(Type), part: posix.resolve(folder, Target).slice(1) });
+      },
+    });
+    return found;
+  }
+
+  return { parse, relations, close: () => zip.close() };
 }

@@ -1,7 +1,7 @@
 import { selectLanguages } from "../../catalog/find.js";
+import { groupBy } from "../../stats/descriptive.js";
 import { badInput, LIMITS, overLimit, quoted, quotedList } from "../input.js";
 import { detached, LanguageBuilder, type TranslationRow } from "./language-builder.js";
-import { checkSpellings, lookAlikes } from "./look-alikes.js";
 import { chooseMetrics, type MetricSource, metricIds } from "./metric-names.js";
 import type { LanguageTable, TranslationInputOptions, TranslationTable } from "./table.js";
 
@@ -95,5 +95,25 @@ function closeRowGaps(languages: readonly LanguageTable[], count: number): void 
   for (let row = 0, next = 0; row < count; row++) renumbered[row] = renumbered[row] ? next++ : -1;
   for (const { rows } of languages) {
     for (let cell = 0; cell < rows.length; cell++) rows[cell] = renumbered[rows[cell]!] ?? -1;
+  }
+}
+
+/** Groups of names that differ only in case, character width or a closing full stop. */
+function lookAlikes(names: readonly string[]): string[][] {
+  const groups = groupBy(names, (name) => name.normalize("NFKC").toLowerCase().replace(/\.$/, ""));
+  return [...groups.values()].filter((group) => group.length > 1);
+}
+
+/** Look-alike solutions that never share a segment are one solution, misspelled, and each would lose for its gaps. */
+function checkSpellings(input: string, { id, segments, solutions, rows }: LanguageTable): void {
+  for (const names of lookAlikes(solutions)) {
+    const places = names.map((name) => solutions.indexOf(name));
+    const isShared = (segment: number) =>
+      places.filter((place) => rows[segment * solutions.length + place]! >= 0).length > 1;
+    if (segments.some((_, segment) => isShared(segment))) continue;
+    throw badInput(
+      input,
+      `in ${id}, ${quotedList(names)} look like one solution. Spell them alike, or tell them clearly apart.`,
+    );
   }
 }

@@ -1,6 +1,6 @@
 import { isoCode, shortCode } from "../../catalog/codes.js";
 import { badInput, quoted } from "../input.js";
-import { headerlessRows } from "../table/headerless.js";
+import { headerlessRows } from "../table/delimited.js";
 import { parseScore } from "../table/numbers.js";
 import { readLines } from "../text/lines.js";
 import type { HumanRating } from "./table.js";

@@ -1,4 +1,4 @@
-import type { MarkedText } from "../bilingual/inline.js";
+import type { MarkedText } from "../bilingual/unit.js";
 import { badInput, quoted } from "../input.js";
 import { countLost } from "./markup.js";
 import type { LanguageTable } from "./table.js";

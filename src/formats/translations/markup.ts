@@ -1,4 +1,4 @@
-import { closeGaps, GAP, type MarkedText } from "../bilingual/inline.js";
+import { closeGaps, GAP, type MarkedText } from "../bilingual/unit.js";
 
 const INLINE = "a|b|big|code|em|font|i|kbd|mark|s|small|span|strong|sub|sup|tt|u|g|pc|mrk|bx|ex|sc|ec|hi|\\d+";
 const SEPARATING = "br|div|h[1-6]|hr|img|li|ol|p|td|th|tr|ul|x|ph";

@@ -10,7 +10,7 @@ import { isEsaFile, readEsa } from "./esa.js";
 import { sourceAsId } from "./language-builder.js";
 import { withoutMarkup } from "./markup.js";
 import type { HumanRating } from "./table.js";
-import { sheetLanguage } from "./table-layout.js";
+import { sheetLanguage } from "./tables.js";
 import { findWmtFolder, namesIn, readScoreFile } from "./wmt-files.js";
 
 /** A review sheet travels without instructions, so its column says which way the scale runs. */

@@ -1,9 +1,8 @@
 import { type Job, WaitingError, Worker } from "bullmq";
-import { z } from "zod";
 import { LingrankError } from "../../errors.js";
 import type { Control, ProgressEvent } from "../../options.js";
 import { counted } from "../../present/format.js";
-import { type EngineSetup, engineSetupSchema, PRECISIONS } from "../../record/engine.js";
+import { type EngineSetup, PRECISIONS } from "../../record/engine.js";
 import { buildId } from "../../store/code-hash.js";
 import { encodeData } from "../../store/codec.js";
 import { abortable, type Backend, findHandler, type HandlerTable, toFailure, validate } from "../handler.js";
@@ -113,7 +112,6 @@ interface LoadedAssignment {
 }
 
 const OWN_FAULTS = ["device", "disk-full", "network", "gated", "not-found"];
-const namedSchema = z.object({ model: z.object({ name: z.string() }) });
 
 /** Loads what a run asks for, or fails with the reason why this machine cannot match it. */
 async function loadAssignment(run: Announcement, entry: URL, control: Control): Promise<LoadedAssignment> {
@@ -123,32 +121,25 @@ async function loadAssignment(run: Announcement, entry: URL, control: Control): 
   const assignment = validate(assignmentSchema, run.assignment, "assignment");
   const { HANDLERS }: { HANDLERS: HandlerTable } = await import(entry.href);
   const handler = await findHandler(HANDLERS, assignment.kind);
+  const task = validate(handler.task, assignment.task, "task");
+  const description = `${task.model.name} (${handler.kind})`;
   if (assignment.action === "prepare") {
-    const backend = {
-      concurrency: () => 1,
-      isStaged: () => false,
-      run: () => callOnce(assignment, entry, control),
-      close: async () => {},
-    };
-    return {
-      description: `the self-check of ${describe(assignment.task, handler.kind)}`,
-      backend,
-      isOwnFault: () => true,
-    };
+    const run = () => callOnce(assignment, entry, control);
+    const backend = { concurrency: () => 1, isStaged: () => false, run, close: async () => {} };
+    return { description: `the self-check of ${description}`, backend, isOwnFault: () => true };
   }
 
-  const setup = validate(handler.setup, assignment.setup, "setup");
-  const { engine, ...task } = validate(z.looseObject({ engine: engineSetupSchema }), setup, "setup");
+  const { engine } = assignment;
   const precision = assignment.selfChecked ? "auto" : engine.precision;
   const call = { action: "prepare", kind: handler.kind, task, device: engine.device, precision } as const;
   requireMatch(engine, (await callOnce(call, entry, control)) as EngineSetup);
-  const backend = await openThreadPool(handler, setup, control, entry);
+  const backend = await openThreadPool(handler, { ...task, engine }, control, entry);
   await backend.ready(backend.concurrency()).catch(async (error) => {
     await backend.close();
     throw error;
   });
   const isOwnFault = (error: unknown) => error instanceof LingrankError && OWN_FAULTS.includes(error.code);
-  return { description: describe(setup, handler.kind), backend, isOwnFault };
+  return { description, backend, isOwnFault };
 }
 
 function requireMatch(planned: EngineSetup, own: EngineSetup): void {
@@ -171,9 +162,4 @@ async function callOnce(call: ThreadCall, entry: URL, { signal, onProgress }: Co
   } finally {
     await abortable(thread.close(), signal);
   }
-}
-
-function describe(setup: unknown, kind: string): string {
-  const name = namedSchema.safeParse(setup).data?.model.name;
-  return name ? `${name} (${kind})` : kind;
 }

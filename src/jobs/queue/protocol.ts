@@ -1,7 +1,7 @@
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import { ERROR_CODES } from "../../errors.js";
-import { DEVICES, PRECISIONS } from "../../record/engine.js";
+import { DEVICES, engineSetupSchema, PRECISIONS } from "../../record/engine.js";
 import { decodeData, encodeData } from "../../store/codec.js";
 
 // A run announces its assignment and fills a BullMQ queue that is named after it. A worker reads the announcements,
@@ -24,7 +24,8 @@ export const assignmentSchema = z.discriminatedUnion("action", [
   z.object({
     action: z.literal("run"),
     kind: z.string(),
-    setup: z.unknown(),
+    task: z.unknown(),
+    engine: engineSetupSchema,
     /** The precision came from a self-check, which each worker must then pass on its own hardware. */
     selfChecked: z.boolean(),
   }),

@@ -5,11 +5,19 @@ import type { Control, ProgressEvent, RunOptions } from "../../options.js";
 import type { WorkerSlot } from "../../record/engine.js";
 import { sum } from "../../stats/descriptive.js";
 import { turnOffTelemetry } from "../../telemetry.js";
-import { abortable, type Backend, type Failure, fromFailure, type Handler } from "../handler.js";
+import {
+  abortable,
+  type Backend,
+  type Failure,
+  fromFailure,
+  type Handler,
+  type ModelTask,
+  type Setup,
+} from "../handler.js";
 
 export async function openThreadPool(
   handler: Handler,
-  setup: unknown,
+  setup: Setup<ModelTask>,
   control: Control,
   entry: URL,
 ): Promise<ThreadPool> {
@@ -33,7 +41,7 @@ class ThreadPool implements Backend {
   readonly #onAbort = () => this.#halt(this.control.signal?.reason);
 
   constructor(
-    private readonly plan: { kind: string; setup: unknown; slots: WorkerSlot[]; entry: URL },
+    private readonly plan: { kind: string; setup: Setup<ModelTask>; slots: WorkerSlot[]; entry: URL },
     private readonly control: Control,
   ) {
     control.signal?.throwIfAborted();
@@ -107,7 +115,7 @@ export const THREAD_MARK = "lingrank thread";
 
 export type ThreadCall =
   | ({ action: "prepare"; kind: string; task: unknown } & Pick<RunOptions, "device" | "precision">)
-  | { action: "load"; kind: string; setup: unknown; slot: WorkerSlot }
+  | { action: "load"; kind: string; setup: Setup<ModelTask>; slot: WorkerSlot }
   | { action: "run"; work: unknown };
 
 export type ThreadReply = { result: unknown } | { failure: Failure } | { event: ProgressEvent };

@@ -1,5 +1,4 @@
 import { parentPort, workerData } from "node:worker_threads";
-import type { z } from "zod";
 import type { Control } from "../../options.js";
 import { findHandler, type Handler, type HandlerTable, toFailure, validate } from "../handler.js";
 import { THREAD_MARK, type ThreadCall, type ThreadReply } from "./pool.js";
@@ -20,8 +19,9 @@ export function serveThread(handlers: HandlerTable): void {
       return handler.run(loaded, validate(handler.work, call.work, "unit of work"), control);
     }
     const handler = await findHandler(handlers, call.kind);
-    if (call.action === "prepare") return prepare(handler, call, control);
-    model = { handler, loaded: await handler.load(validate(handler.setup, call.setup, "setup"), call.slot, control) };
+    if (call.action === "prepare")
+      return handler.prepare(validate(handler.task, call.task, "task"), { ...call, ...control });
+    model = { handler, loaded: await handler.load(call.setup, call.slot, control) };
   }
 
   async function close(): Promise<void> {
@@ -38,9 +38,4 @@ export function serveThread(handlers: HandlerTable): void {
       .then((result) => reply({ result }))
       .catch((error) => reply({ failure: toFailure(error) }));
   });
-}
-
-function prepare(handler: Handler, { task, device, precision }: ThreadCall & { action: "prepare" }, control: Control) {
-  const checked = validate((handler.setup as z.ZodObject).omit({ engine: true }), task, "setup");
-  return handler.prepare(checked, { ...control, device, precision });
 }

@@ -1,7 +1,6 @@
 import { dotProducts } from "../../engine/runtime/products.js";
 import type { Geometry } from "../../record/languages.js";
-import { boxOf } from "../../stats/box.js";
-import { mean } from "../../stats/descriptive.js";
+import { boxOf, mean } from "../../stats/descriptive.js";
 import { topEigenpairs } from "../../stats/eigen.js";
 import { dot } from "../../stats/gram.js";
 import { type Embedded, gather, rowLengths, type Shape, VIEW } from "./states.js";

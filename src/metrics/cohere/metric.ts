@@ -1,4 +1,4 @@
-import { type ScoringModel, withModelRun } from "../../jobs/model-run.js";
+import { eachInput, type ScoringModel, withModelRun } from "../../jobs/model-run.js";
 import { Usage } from "../../jobs/usage.js";
 import type { Control } from "../../options.js";
 import { contentHash } from "../../store/content-hash.js";
@@ -19,13 +19,7 @@ export function cohereMetric(name: string): Metric {
       const cosines = new PairCosines(pairs);
       const work = vectorsOf(cosines);
       return withModelRun(cohereModel(name, options), { usage, inputs: () => work.items }, options, async (run) => {
-        await run.cached({
-          ...work,
-          inputs: (texts) => texts,
-          bytes: () => 1,
-          unitSize: TEXTS_PER_CALL,
-          compute: (texts) => run.compute(texts),
-        });
+        await run.cached({ ...eachInput(run, work.items), ...work, unitSize: TEXTS_PER_CALL });
         return { values: cosines.values, signature: run.model.signature, truncated: null };
       });
     },

@@ -1,8 +1,7 @@
 import { fromHalf } from "../../formats/weights/floats.js";
 import { estimateCost, localModel } from "../../jobs/local-model.js";
-import { withModelRun } from "../../jobs/model-run.js";
-import { inputBytes } from "../../jobs/split.js";
-import { type Metric, SHORTER_RUN } from "../metric.js";
+import { eachInput, withModelRun } from "../../jobs/model-run.js";
+import type { Metric } from "../metric.js";
 import { embeddingHandler, openEmbedder } from "./handler.js";
 import { PairCosines } from "./pair-cosines.js";
 
@@ -21,15 +20,11 @@ export function embeddingMetric(name: string): Metric {
       const cosines = new PairCosines(pairs);
       const embedder = await usage.loading(() => openEmbedder({ model: name }, options));
       const model = localModel(embeddingHandler, { model: embedder.program.model.source }, embedder, options);
-      return withModelRun(model, { usage, inputs: () => cosines.texts, advice: SHORTER_RUN }, options, async (run) => {
+      return withModelRun(model, { usage, inputs: () => cosines.texts }, options, async (run) => {
         let truncated = 0;
         await run.cached({
-          items: cosines.texts,
-          key: (text) => text,
-          inputs: (texts) => texts,
-          bytes: inputBytes,
+          ...eachInput(run, cosines.texts),
           unitSize: TEXTS_PER_UNIT[run.model.engine!.device],
-          compute: (texts) => run.compute(texts),
           onValue({ halves, cut }, index) {
             cosines.add(index, fromHalf(halves, "float16"));
             truncated += Number(cut);

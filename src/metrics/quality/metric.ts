@@ -2,13 +2,12 @@ import { planDownload } from "../../engine/device/estimate.js";
 import { type ErrorCode, LingrankError } from "../../errors.js";
 import { openPinned } from "../../hub/repository.js";
 import { estimateCost, localModel } from "../../jobs/local-model.js";
-import { withModelRun } from "../../jobs/model-run.js";
-import { inputBytes } from "../../jobs/split.js";
+import { eachInput, withModelRun } from "../../jobs/model-run.js";
 import type { Usage } from "../../jobs/usage.js";
 import type { RunOptions } from "../../options.js";
 import { formatBytes } from "../../present/format.js";
 import type { Precision } from "../../record/engine.js";
-import { type Metric, type MetricScores, SHORTER_RUN, type TextPair } from "../metric.js";
+import type { Metric, MetricScores, TextPair } from "../metric.js";
 import type { QualityFamily, QualityModel } from "./family.js";
 import { type FamilyName, ORDER_LIMIT, QUALITY_FAMILIES, qualityHandler, smoothed } from "./handler.js";
 
@@ -45,15 +44,11 @@ async function qualityScores(
   let truncated = 0;
   const opened = await usage.loading(() => sketch(family, name, options));
   const model = localModel(qualityHandler, { family: id, model: opened.program.model.source }, opened, options);
-  const job = { usage, inputs: () => items, advice: SHORTER_RUN };
+  const job = { usage, inputs: () => items };
   const { engine, signature } = await withModelRun(model, job, options, async (run) => {
     await run.cached({
-      items,
-      key: (pair) => pair,
-      inputs: (pairs) => pairs,
-      bytes: inputBytes,
+      ...eachInput(run, items),
       unitSize: PAIRS_PER_UNIT[run.model.engine!.device],
-      compute: (pairs) => run.compute(pairs),
       onValue({ score, cut }, index) {
         scores[index] = Math.min(Math.max(score, lowest), highest);
         truncated += Number(cut);

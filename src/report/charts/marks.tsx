@@ -1,4 +1,4 @@
-import type { Box } from "../../stats/box.js";
+import type { Box } from "../../stats/descriptive.js";
 import type { Estimate } from "../../stats/intervals.js";
 import type { Scale } from "./scale.js";
 

@@ -1,7 +1,7 @@
 import { decimal, shortened } from "../../present/format.js";
 import { SCORE_MEANINGS } from "../../present/languages.js";
 import type { Geometry, LanguageResult, LanguagesRecord } from "../../record/languages.js";
-import type { Box } from "../../stats/box.js";
+import type { Box } from "../../stats/descriptive.js";
 import { Figure } from "../charts/figure.js";
 import type { Labelled } from "../labels.js";
 import type { Section } from "../run-page.js";

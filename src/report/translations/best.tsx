@@ -1,8 +1,7 @@
 import { countColumn, LANGUAGE_COLUMN, textColumn } from "../../present/columns.js";
 import { formatRank } from "../../present/format.js";
 import { isCoarse, isLeader, STANDING_COLUMNS, shownRanking } from "../../present/translations.js";
-import type { Standing } from "../../record/translations.js";
-import type { GatedLanguage } from "../../record/translations-language.js";
+import type { GatedLanguage, Standing } from "../../record/translations.js";
 import type { Labelled } from "../labels.js";
 import { DataTable, type HtmlColumn } from "../parts/table.js";
 import type { Section } from "../run-page.js";

@@ -1,5 +1,5 @@
 import { decimal, RIGHT_TO_LEFT, shortened } from "../../present/format.js";
-import type { Disagreement, GatedLanguage } from "../../record/translations-language.js";
+import type { Disagreement, GatedLanguage } from "../../record/translations.js";
 import type { Labelled } from "../labels.js";
 import { Name } from "../parts/names.js";
 import type { Section } from "../run-page.js";

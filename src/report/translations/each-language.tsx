@@ -9,7 +9,7 @@ import {
   leadersOf,
   shownRanking,
 } from "../../present/translations.js";
-import type { GatedLanguage, HumanCheck } from "../../record/translations-language.js";
+import type { GatedLanguage, HumanCheck } from "../../record/translations.js";
 import { Interval, LOOKS, Stroke } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";

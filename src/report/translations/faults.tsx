@@ -1,5 +1,5 @@
 import { FAULT_COLUMNS, FAULTS_TITLE, faultCount, faultySolutions } from "../../present/translations.js";
-import type { GatedLanguage, SolutionFaults } from "../../record/translations-language.js";
+import type { GatedLanguage, SolutionFaults } from "../../record/translations.js";
 import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { DataTable, type HtmlColumn } from "../parts/table.js";

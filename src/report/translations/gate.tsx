@@ -1,8 +1,14 @@
 import { textColumn } from "../../present/columns.js";
 import { capitalised, decimal, whole, withSpan } from "../../present/format.js";
 import { FEW_LANGUAGES, groupColumns, languageGroups, pairsThatRan } from "../../present/translations.js";
-import type { LanguageGroup, TranslationsRecord } from "../../record/translations.js";
-import { type GatedLanguage, OUTCOMES, type Outcome, type Verdict } from "../../record/translations-language.js";
+import {
+  type GatedLanguage,
+  type LanguageGroup,
+  OUTCOMES,
+  type Outcome,
+  type TranslationsRecord,
+  type Verdict,
+} from "../../record/translations.js";
 import { Interval, type LegendEntry, LOOKS, Marker, Stroke } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";

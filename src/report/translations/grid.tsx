@@ -1,6 +1,5 @@
 import { formatRank, shortened } from "../../present/format.js";
-import type { Standing } from "../../record/translations.js";
-import type { GatedLanguage } from "../../record/translations-language.js";
+import type { GatedLanguage, Standing } from "../../record/translations.js";
 import type { Rank } from "../../stats/significance.js";
 import { Figure } from "../charts/figure.js";
 import type { LegendEntry } from "../charts/marks.js";

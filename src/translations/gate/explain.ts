@@ -1,5 +1,5 @@
 import { counted, joined } from "../../present/format.js";
-import type { RankedBy } from "../../record/translations-language.js";
+import type { RankedBy } from "../../record/translations.js";
 import type { SolutionGrid } from "../input/grid.js";
 import { FEWEST_TRANSLATIONS } from "./agreement.js";
 import { clearance, FEWEST_SEGMENTS, type GateResult, LEAST_DISCRIMINATION } from "./verdict.js";

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Control } from "../../options.js";
-import type { Disagreement, Outcome, PairResult, Verdict } from "../../record/translations-language.js";
+import type { Disagreement, Outcome, PairResult, Verdict } from "../../record/translations.js";
 import { ranks } from "../../stats/correlation.js";
 import type { Estimate } from "../../stats/intervals.js";
 import { hasScores, oriented, type SolutionGrid } from "../input/grid.js";

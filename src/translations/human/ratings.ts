@@ -3,7 +3,7 @@ import { LingrankError } from "../../errors.js";
 import { type RatingOptions, readHumanRatings } from "../../formats/translations/ratings.js";
 import type { HumanRating } from "../../formats/translations/table.js";
 import { counted } from "../../present/format.js";
-import type { HumanCheck, OrderMatch } from "../../record/translations-language.js";
+import type { HumanCheck, OrderMatch } from "../../record/translations.js";
 import { spearman } from "../../stats/correlation.js";
 import { mean, withoutGaps } from "../../stats/descriptive.js";
 import type { TranslationInput } from "../input/read.js";

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { HumanRating, LanguageTable } from "../../formats/translations/table.js";
-import type { ReviewSheet } from "../../record/translations-language.js";
+import type { ReviewSheet } from "../../record/translations.js";
 import { SEED, shuffled } from "../../stats/random.js";
 import { canonical, type SolutionGrid } from "../input/grid.js";
 

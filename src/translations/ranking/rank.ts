@@ -1,4 +1,4 @@
-import type { RankedSolution } from "../../record/translations-language.js";
+import type { RankedSolution } from "../../record/translations.js";
 import { withoutGaps } from "../../stats/descriptive.js";
 import { tInterval } from "../../stats/intervals.js";
 import { pairedTest, ranksFromPairs, significantPairs } from "../../stats/significance.js";

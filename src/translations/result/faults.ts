@@ -1,4 +1,4 @@
-import type { SolutionFaults } from "../../record/translations-language.js";
+import type { SolutionFaults } from "../../record/translations.js";
 import { COPIED, EMPTY, MISSING, type SolutionGrid, VALID } from "../input/grid.js";
 
 /** ISO 15924 codes that name a variant or a mixture, which Unicode's script property does not know. */

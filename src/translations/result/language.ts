@@ -3,7 +3,7 @@ import { isUnlisted } from "../../metrics/coverage.js";
 import type { MetricSpec } from "../../metrics/registry.js";
 import type { ResourceLevel } from "../../record/common.js";
 import type { UsedMetric } from "../../record/score.js";
-import type { GatedLanguage, RankedBy } from "../../record/translations-language.js";
+import type { GatedLanguage, RankedBy } from "../../record/translations.js";
 import { explainFailure, explainRanking } from "../gate/explain.js";
 import { agreeingPairs, type GateResult, outcomeOf } from "../gate/verdict.js";
 import { checkAgainstPeople, type RatingMatrix } from "../human/ratings.js";

@@ -1,6 +1,5 @@
 import { RESOURCE_LEVELS } from "../../record/common.js";
-import type { LanguageGroup, TranslationsSummary } from "../../record/translations.js";
-import type { GatedLanguage, Outcome } from "../../record/translations-language.js";
+import type { GatedLanguage, LanguageGroup, Outcome, TranslationsSummary } from "../../record/translations.js";
 import { mean, median } from "../../stats/descriptive.js";
 
 export function summariseGate(languages: readonly GatedLanguage[]): TranslationsSummary {

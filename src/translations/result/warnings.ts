@@ -1,7 +1,7 @@
 import { baseModel } from "../../metrics/registry.js";
 import { listed } from "../../present/format.js";
 import type { UsedMetric } from "../../record/score.js";
-import type { GatedLanguage } from "../../record/translations-language.js";
+import type { GatedLanguage } from "../../record/translations.js";
 import { FEWEST_TRANSLATIONS } from "../gate/agreement.js";
 import type { GatePair } from "../gate/pairs.js";
 import { FEWEST_SEGMENTS } from "../gate/verdict.js";

@@ -1,7 +1,18 @@
 import stringWidth from "string-width";
 import type { Column } from "../present/columns.js";
 import { NOT_MEASURED, RIGHT_TO_LEFT, shortened } from "../present/format.js";
-import { ascii, plain } from "./text.js";
+
+/** Users' text on one line, without anything that a terminal would obey: escape codes and direction overrides. */
+export function plain(text: string): string {
+  return text.replace(/[\t\n\r\u2028\u2029]/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+export function plainLines(text: string): string {
+  return text.split("\n").map(plain).join("\n");
+}
+
+/** Minus signs and ranges as a keyboard has them, so that figures can be searched for and copied. */
+export const ascii = (text: string): string => text.replace(/[−–]/g, "-");
 
 const MAX_CELL_WIDTH = 48;
 const LEFT_TO_RIGHT_MARK = "\u200e";
