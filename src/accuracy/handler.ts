@@ -102,11 +102,8 @@ export const accuracyHandler = defineEngineHandler({
       const lead = examples.slice(0, shots).join("");
       if ((await encode([lead])).ids[0]!.length > maxTokens) continue;
       const waiting = questions.flatMap((question, index) => (answers[index] ? [] : { ...question, index }));
-      const ids = await encodePrompts(
-        waiting.map(({ text }) => lead + text),
-        alphabet,
-        encode,
-      );
+      const prompts = waiting.map(({ text }) => lead + text);
+      const ids = await encodePrompts(prompts, alphabet, encode);
       const fitting = waiting
         .map((question, row) => ({ ...question, tokens: ids[row]! }))
         .filter(({ tokens }) => tokens.length <= maxTokens);

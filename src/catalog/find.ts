@@ -44,12 +44,13 @@ export function selectLanguages(
   ids: readonly string[],
   input: string,
 ): string[] {
-  if (!queries || selectsAll(queries)) return [...ids];
-  const found = new Set(queries.flatMap((query) => requireLanguages(query, ids, input)));
+  const found = new Set(namedLanguages(queries)?.flatMap((query) => requireLanguages(query, ids, input)) ?? ids);
   return ids.filter((id) => found.has(id));
 }
 
-export const selectsAll = (queries: readonly string[]): boolean => queries.length === 1 && queries[0] === "all";
+/** Undefined where all are meant. */
+export const namedLanguages = (queries: readonly string[] | undefined) =>
+  String(queries) === "all" ? undefined : queries;
 
 /** As `findLanguages`, but finding nothing is an error that says what `input` does hold. */
 export function requireLanguages(query: string, ids: readonly string[], input: string): string[] {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Control } from "../options.js";
 import { type Column, numberColumn, textColumn } from "../present/columns.js";
-import { counted, formatBytes, formatDuration, NOT_MEASURED } from "../present/format.js";
+import { counted, formatBytes, formatDuration, NOT_MEASURED, type NumberFormat } from "../present/format.js";
 import type { Plan, PlanStep } from "../record/plan.js";
 import type { RunRecord } from "../record/run.js";
 import { jsonPieces } from "../runs/json.js";
@@ -89,15 +89,12 @@ export async function print<Result extends { warnings: string[] }>(
   for (const message of result.warnings) display.show({ type: "warning", message });
 }
 
-const costColumn = (title: string, get: (step: PlanStep) => number | null, format: (value: number) => string) =>
-  numberColumn(title, get, (value) => (value == null ? NOT_MEASURED : format(value)));
-
-const texts = (count: number) => counted(count, "text");
+const texts: NumberFormat = (count) => (count == null ? NOT_MEASURED : counted(count, "text"));
 
 const PLAN_COLUMNS: Column<PlanStep>[] = [
   textColumn("Model", (step) => step.label),
-  costColumn("Download", (step) => step.downloadBytes, formatBytes),
-  costColumn("Memory", (step) => step.memoryBytes, formatBytes),
-  costColumn("Time (rough)", (step) => step.seconds, formatDuration),
-  costColumn("Sent to an API", (step) => step.apiTexts, texts),
+  numberColumn("Download", (step) => step.downloadBytes, formatBytes),
+  numberColumn("Memory", (step) => step.memoryBytes, formatBytes),
+  numberColumn("Time (rough)", (step) => step.seconds, formatDuration),
+  numberColumn("Sent to an API", (step) => step.apiTexts, texts),
 ];

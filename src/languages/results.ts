@@ -124,17 +124,12 @@ export function rankingWarnings(
 ): string[] {
   const { by, within, components } = settings;
   const parallel = isParallel({ corpus });
+  const idOf = ({ id }: LanguageResult) => id;
   const naming = (message: string, ids: string[]) => (ids.length === 0 ? [] : [`${message}: ${listed(ids)}.`]);
   const where = (message: string, applies: (language: LanguageResult) => boolean) =>
-    naming(
-      message,
-      languages.flatMap((language) => (applies(language) ? [language.id] : [])),
-    );
-  const counting = (message: string, field: "dropped" | "identical" | "truncated") =>
-    naming(
-      message,
-      languages.flatMap((language) => (language[field] > 0 ? [`${language.id} (${language[field]})`] : [])),
-    );
+    naming(message, languages.filter(applies).map(idOf));
+  const counts = (field: "dropped" | "identical" | "truncated") =>
+    languages.flatMap((language) => (language[field] > 0 ? `${language.id} (${language[field]})` : []));
   const reach = (language: LanguageResult) => (language[by]?.high ?? 0) - (language[by]?.value ?? 0);
 
   return [
@@ -151,9 +146,9 @@ export function rankingWarnings(
       `The pairs ran out before the interval was within ${within}`,
       (language) => within !== null && language.rank !== null && reach(language) > within,
     ),
-    ...counting(parallel ? "Pairs with an empty side were dropped" : "Empty lines were dropped", "dropped"),
-    ...counting("Pairs with identical sides count in similarity, but not in alignment", "identical"),
-    ...counting(`Texts were cut to ${maxTokens} tokens`, "truncated"),
+    ...naming(parallel ? "Pairs with an empty side were dropped" : "Empty lines were dropped", counts("dropped")),
+    ...naming("Pairs with identical sides count in similarity, but not in alignment", counts("identical")),
+    ...naming(`Texts were cut to ${maxTokens} tokens`, counts("truncated")),
     ...naming(`${against?.name} has no figure for`, against?.unmatched ?? []),
   ];
 }

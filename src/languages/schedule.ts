@@ -41,8 +41,8 @@ export async function scoreLanguages(
     concluding.catch(() => {});
   };
   try {
-    const progresses = inputs.map((language) => new LanguageProgress(language, settings, conclude));
-    await run.cached(groupWork(scorer, progresses, settings.within !== null));
+    const languages = inputs.map((language) => new LanguageProgress(language, settings, conclude));
+    await run.cached(groupWork(scorer, languages, settings.within !== null));
   } catch (error) {
     stopped = true;
     throw error;
@@ -54,12 +54,12 @@ export async function scoreLanguages(
 
 function groupWork(
   scorer: GroupScorer,
-  progresses: readonly LanguageProgress[],
+  languages: readonly LanguageProgress[],
   stopsEarly: boolean,
 ): CachedWork<string, GroupInput, GroupResult> {
-  const byLanguage = new Map(progresses.map((progress) => [progress.language, progress]));
+  const byLanguage = new Map(languages.map((progress) => [progress.language, progress]));
   const progressOf = (unit: GroupInput) => byLanguage.get(unit.language)!;
-  const items = progresses.flatMap(({ language }) => language.units);
+  const items = languages.flatMap(({ language }) => language.units);
   /** By the hash of a shared baseline, the first unit that needs it, and so does that work too. */
   const firstUsers = new Map<string, GroupInput>();
   return {
@@ -67,10 +67,10 @@ function groupWork(
     key: ({ hash }) => ["scores", hash],
     inputs: groupTexts,
     bytes: (unit) => unit.bytes + (firstUsers.get(unit.baselineHash) === unit ? inputBytes(unit.baseline) : 0),
-    label: counted(progresses.length, "language"),
+    label: counted(languages.length, "language"),
     workersPerItem: 4,
     order() {
-      const open = progresses.filter(({ finished }) => !finished);
+      const open = languages.filter(({ finished }) => !finished);
       // One language after another lets the geometry of each be worked out while the model scores the next.
       const rereadsBaselines = open.some(
         ({ language }) => language.sharesBaseline && language.units.length > scorer.baselinesHeld,
@@ -93,12 +93,12 @@ function groupWork(
 }
 
 /** Wave by wave, group by group, and the longest first, so that the workers end together on short units. */
-function orderUnits(progresses: readonly LanguageProgress[], wave: number): GroupInput[] {
-  const longestFirst = progresses.toSorted((a, b) => b.bytesLeft - a.bytesLeft);
-  const waves = Math.ceil(progresses.length / wave);
+function orderUnits(languages: readonly LanguageProgress[], wave: number): GroupInput[] {
+  const longestFirst = languages.toSorted((a, b) => b.bytesLeft - a.bytesLeft);
+  const waves = Math.ceil(languages.length / wave);
   return longestFirst
     .flatMap((progress, place) =>
-      progress.missing.map((unit) => ({ unit, wave: Math.floor((place * waves) / progresses.length) })),
+      progress.missing.map((unit) => ({ unit, wave: Math.floor((place * waves) / languages.length) })),
     )
     .sort((a, b) => a.wave - b.wave || a.unit.index - b.unit.index || b.unit.bytes - a.unit.bytes)
     .map(({ unit }) => unit);

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { usualCode } from "../catalog/codes.js";
 import { describeLanguage } from "../catalog/describe.js";
-import { findLanguages, selectsAll } from "../catalog/find.js";
+import { findLanguages, namedLanguages } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
 import type { Plan } from "../record/plan.js";
 import type { UsedMetric } from "../record/score.js";
@@ -25,8 +25,7 @@ type References = ReadonlyMap<string, readonly SolutionGrid[]>;
 async function prepare(input: string, options: CalibrateOptions) {
   const { scored, pairs, computes } = await choosePairs(input, { ...options, languages: undefined }, new Map());
   const { grids } = scored.input;
-  const asked = options.languages ?? REFERENCE_LANGUAGES;
-  const wanted = selectsAll(asked) ? grids.map(({ id }) => id) : asked;
+  const wanted = namedLanguages(options.languages ?? REFERENCE_LANGUAGES) ?? grids.map(({ id }) => id);
   const references: References = new Map(wanted.map((query) => [query, grids.filter(({ id }) => isInto(query, id))]));
   const chosen = [...new Set([...references.values()].flat())];
   if (chosen.length === 0) {

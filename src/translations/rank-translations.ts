@@ -57,33 +57,31 @@ async function prepare(input: string, options: TranslationsOptions) {
   );
   const specs = computes ? pairs.flatMap(({ metrics }) => metrics) : [];
   const resources = resourceOverrides(options.resources ?? {}, scored.input);
-  const ratingMatrices = await readRatingMatrices(options.human ?? [], scored.input, options);
+  const human = await readRatingMatrices(options.human ?? [], scored.input, options);
   for (const message of computes ? tooSmall(grids) : []) options.onProgress?.({ type: "warning", message });
-  return { scored, pairs, idle, specs, rankers: rankWith ? [rankWith] : [], resources, ratingMatrices };
+  return { scored, pairs, idle, specs, rankers: rankWith ? [rankWith] : [], resources, human };
 }
 
 /** Ranks translation solutions in each language where a pair of independent metrics agrees well enough. */
 export async function rankTranslations(input: string, options: TranslationsOptions = {}): Promise<TranslationsRecord> {
-  const { scored, pairs, idle, specs, rankers, resources, ratingMatrices } = await prepare(input, options);
+  const { scored, pairs, idle, specs, rankers, resources, human } = await prepare(input, options);
   const { grids } = scored.input;
   const { show: shortlist } = options;
   await scored.complete(specs);
   const gated = await gateLanguages(grids, pairs, scored, options);
-  await scored.complete(
-    rankers,
-    grids.filter((grid) => outcomeOf(gated.get(grid)!) !== "neither"),
-  );
+  const qualifying = grids.filter((grid) => outcomeOf(gated.get(grid)!) !== "neither");
+  await scored.complete(rankers, qualifying);
   const metrics = scored.used([...pairs.flatMap((pair) => pair.metrics), ...rankers]);
 
   const results: ReturnType<typeof languageResult>[] = [];
   for (const grid of grids) {
     await nextTurn(undefined, { signal: options.signal });
     const gates = [...gated.get(grid)!, ...idle.map(notRun)];
-    const [ratingMatrix, resource] = [ratingMatrices.get(grid.id), resources.get(grid.id)];
+    const [ratingMatrix, resource] = [human.get(grid.id), resources.get(grid.id)];
     results.push(languageResult({ grid, gates, metrics, ratingMatrix, resource, rankWith: rankers[0], shortlist }));
   }
   const languages = results.map(({ language }) => language).sort(bestFirst);
-  const ratings = Array.from(ratingMatrices.values(), ({ columns }) => [...columns]);
+  const ratings = Array.from(human.values(), ({ columns }) => [...columns]);
   const settings = {
     pairs: pairs.map(({ name, kind, threshold }) => `${name}(${kind})>=${threshold.minimum}`),
     "rank-with": rankers[0] && `${rankers[0].id}(${rankers[0].kind ?? "quality"})`,
@@ -91,13 +89,9 @@ export async function rankTranslations(input: string, options: TranslationsOptio
     human: ratings.length > 0 ? shortHash(ratings) : null,
     resources: resources.size > 0 ? Array.from(resources, (level) => level.join("=")) : null,
   };
+  const warnings = translationWarnings(grids, languages, pairs, metrics, shortlist);
   return {
-    ...scored.header(
-      "translations",
-      metrics,
-      settings,
-      translationWarnings(grids, languages, pairs, metrics, shortlist),
-    ),
+    ...scored.header("translations", metrics, settings, warnings),
     input,
     metrics,
     pairs: Object.fromEntries([...pairs, ...idle].map((pair) => [pair.name, describeGate(pair, languages)])),

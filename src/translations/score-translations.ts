@@ -1,7 +1,7 @@
 import { LingrankError } from "../errors.js";
 import { BUILT_IN_METRICS, describeMetric } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
-import type { ScoredRow, ScoreRecord } from "../record/score.js";
+import type { ScoredRow, ScoreRecord, UsedMetric } from "../record/score.js";
 import type { SolutionGrid } from "./input/grid.js";
 import type { InputOptions } from "./input/read.js";
 import { openScoredInput } from "./input/scored-input.js";
@@ -32,11 +32,7 @@ export async function scoreTranslations(input: string, options: ScoreOptions = {
   await scored.complete(specs);
   const { grids, importedAs } = scored.input;
   const metrics = scored.used([...[...importedAs.keys()].map((id) => describeMetric(id, options.models)), ...specs]);
-  const rows = inInputOrder(
-    grids,
-    metrics.map(({ id }) => id),
-  );
-  return { ...scored.header("score", metrics), input, metrics, rows };
+  return { ...scored.header("score", metrics), input, metrics, rows: inInputOrder(grids, metrics) };
 }
 
 /** What `scoreTranslations` would download, compute and send. */
@@ -45,7 +41,7 @@ export async function planScore(input: string, options: ScoreOptions = {}): Prom
   return scored.plan(specs);
 }
 
-function inInputOrder(grids: readonly SolutionGrid[], metrics: readonly string[]): ScoredRow[] {
+function inInputOrder(grids: readonly SolutionGrid[], metrics: readonly UsedMetric[]): ScoredRow[] {
   const placed: { place: number; row: ScoredRow }[] = [];
   for (const { id: language, segments, solutions, rows, sources, translations, scores } of grids) {
     rows.forEach((place, cell) => {
@@ -58,7 +54,7 @@ function inInputOrder(grids: readonly SolutionGrid[], metrics: readonly string[]
         source: sources![segment]!,
         translation: translations![cell]!,
       };
-      for (const metric of metrics) {
+      for (const { id: metric } of metrics) {
         const score = scores.get(metric)?.[cell] ?? Number.NaN;
         row[metric] = Number.isNaN(score) ? null : score;
       }

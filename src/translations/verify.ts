@@ -48,25 +48,21 @@ async function prepare(input: string, options: ScoreOptions) {
     importedAs.delete(spec.id);
     for (const grid of published.keys()) grid.scores.delete(spec.id);
   }
-  return { scored, comparisons };
+  return { scored, comparisons, specs: comparisons.map(({ spec }) => spec) };
 }
 
 /** Scores a sample of translations that come with published scores, and compares the two. */
 export async function verifyMetrics(input: string, options: ScoreOptions = {}): Promise<VerifyRecord> {
-  const { scored, comparisons } = await prepare(input, options);
+  const { scored, comparisons, specs } = await prepare(input, options);
   for (const { spec, published } of comparisons) await scored.complete([spec], [...published.keys()]);
-  const metrics = scored.used(comparisons.map(({ spec }) => spec));
-  return { ...scored.header("verify", metrics), input, checks: comparisons.map(compare) };
+  return { ...scored.header("verify", scored.used(specs)), input, checks: comparisons.map(compare) };
 }
 
 /** What `verifyMetrics` would download and compute. */
 export async function planVerification(input: string, options: ScoreOptions = {}): Promise<Plan> {
-  const { scored, comparisons } = await prepare(input, options);
+  const { scored, comparisons, specs } = await prepare(input, options);
   const grids = new Set(comparisons.flatMap(({ published }) => [...published.keys()]));
-  return scored.plan(
-    comparisons.map(({ spec }) => spec),
-    [...grids],
-  );
+  return scored.plan(specs, [...grids]);
 }
 
 function compare({ spec, against, published }: PublishedScores): MetricCheck {

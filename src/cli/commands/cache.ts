@@ -13,13 +13,7 @@ const PART_NAMES = Object.keys(PARTS) as CachePart[];
 
 const COLUMNS: Column<StoredModel>[] = [
   textColumn("Model", (row) => row.model),
-  ...PART_NAMES.map((part) =>
-    numberColumn(
-      PARTS[part],
-      (row: StoredModel) => row[part],
-      (bytes) => formatBytes(bytes!),
-    ),
-  ),
+  ...PART_NAMES.map((part) => numberColumn(PARTS[part], (row: StoredModel) => row[part], formatBytes)),
 ];
 
 export function define(command: Command): void {

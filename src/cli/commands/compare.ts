@@ -26,10 +26,8 @@ export function define(command: Command): void {
     .option("--max-drop <loss>", `exit with ${EXIT.checkFailed} on a significant loss larger than this`, parseNumber);
   addOutputOptions(command).action((paths: string[], flags: CompareOptions & OutputFlags) =>
     withLibrary(async ({ compareRuns, loadRun }) => {
-      const record = compareRuns(
-        await Promise.all(paths.map((path) => loadRun(path, ["languages", "accuracy"]))),
-        flags,
-      );
+      const runs = await Promise.all(paths.map((path) => loadRun(path, ["languages", "accuracy"])));
+      const record = compareRuns(runs, flags);
       if (record.maxDrop?.exceeded.length) process.exitCode = EXIT.checkFailed;
       await present(record, flags, render);
     }),

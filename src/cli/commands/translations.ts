@@ -97,17 +97,9 @@ function gateTable(record: TranslationsRecord): string {
   const once = (title: string, text: (row: Row) => string) =>
     textColumn(title, (row: Row) => (row.pair === ran[0] ? text(row) : ""));
   const { pair, agreement, minimum, verdict, segments, betterHalf } = GATE_COLUMNS;
-  const columns = [
-    pair,
-    agreement,
-    minimum,
-    verdict,
-    segments,
-    betterHalf,
-    once("Outcome", ({ outcome }) => outcome),
-    once("Best", best),
-  ];
-  return rows.length > 0 ? table([once("Language", ({ id }) => id), ...columns], rows) : "";
+  const [language, outcome] = [once("Language", (row) => row.id), once("Outcome", (row) => row.outcome)];
+  const columns = [language, pair, agreement, minimum, verdict, segments, betterHalf, outcome, once("Best", best)];
+  return rows.length > 0 ? table(columns, rows) : "";
 }
 
 function best(language: GatedLanguage): string {

@@ -45,12 +45,8 @@ export async function loadEngine(
   const stages = buildStages(program, target, stageBytes(program, slot.memoryBytes));
   const tensors = await checkpoint.open(tensorsNeeded(stages), control);
   const folder = weightsFolder(program.model);
-  await convertWeights(
-    folder,
-    stages.flatMap(({ graph }) => graph.conversions),
-    tensors,
-    control,
-  );
+  const conversions = stages.flatMap(({ graph }) => graph.conversions);
+  await convertWeights(folder, conversions, tensors, control);
   if (stages.some(({ graph }) => leavesAttentionToCpu(graph))) {
     control.onProgress?.({ type: "warning", message: "In float32, a decoder's attention runs on the CPU." });
   }

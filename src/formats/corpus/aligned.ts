@@ -1,8 +1,8 @@
-import { findLanguages, requireLanguages, selectsAll } from "../../catalog/find.js";
+import { findLanguages, namedLanguages, requireLanguages } from "../../catalog/find.js";
 import { splitPair } from "../../catalog/label.js";
 import { LingrankError } from "../../errors.js";
 import { alignedLength, type TextFile } from "../text/lines.js";
-import type { Corpus, CorpusOptions } from "./corpus.js";
+import { type Corpus, type CorpusOptions, onlyBaseline } from "./corpus.js";
 
 export const DEFAULT_BASELINE = "en";
 
@@ -29,7 +29,7 @@ export function alignedCorpus(
   options: CorpusOptions,
 ): Corpus {
   const ids = [...files.keys()];
-  const queries = options.languages && !selectsAll(options.languages) ? options.languages : null;
+  const queries = namedLanguages(options.languages);
   const pairs = queries?.map((query) => pairOf(query, ids, name)) ?? [];
   const singles = queries?.filter((_, index) => !pairs[index]).flatMap((query) => requireLanguages(query, ids, name));
   const chosen = new Map<string, [string, string]>();
@@ -38,8 +38,7 @@ export function alignedCorpus(
     for (const id of ids) if (id !== baseline && (singles?.includes(id) ?? true)) chosen.set(id, [baseline, id]);
   }
   for (const pair of pairs) if (pair) chosen.set(pair.join("-"), pair);
-  if (chosen.size === 0)
-    throw new LingrankError("bad-option", `There is no language to score in ${name} besides the baseline.`);
+  if (chosen.size === 0) throw onlyBaseline(name);
 
   const baselines = new Map<string, Promise<TextFile>>();
   const languages = Array.from(chosen, ([id, [baseline, other]]) => ({

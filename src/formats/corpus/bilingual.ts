@@ -26,9 +26,7 @@ export async function bilingualCorpus(name: string, paths: readonly string[], op
 
 function baselineOf({ source, targets }: TranslationUnit, query: string): Variant {
   const variants = [source, ...targets];
-  const found = findLanguages(
-    query,
-    variants.map(({ language }) => language!),
-  );
+  const labels = variants.map(({ language }) => language!);
+  const found = findLanguages(query, labels);
   return variants.find(({ language }) => found.includes(language!)) ?? source;
 }

@@ -1,3 +1,4 @@
+import { LingrankError } from "../../errors.js";
 import type { Control } from "../../options.js";
 
 /** Row i of `translation` translates row i of `baseline`. A row with an empty side stays in place. */
@@ -35,3 +36,6 @@ export interface PlainTexts {
   id: string;
   texts(): Promise<string[]>;
 }
+
+export const onlyBaseline = (corpus: string) =>
+  new LingrankError("bad-option", `There is no language to score in ${corpus} besides the baseline.`);

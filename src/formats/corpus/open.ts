@@ -1,5 +1,6 @@
 import { basename, extname, posix } from "node:path";
 import { selectLanguages } from "../../catalog/find.js";
+import { listed } from "../../present/format.js";
 import { BILINGUAL_FILE } from "../bilingual/read.js";
 import { badInput, inspect } from "../input.js";
 import { readLines, readTextFile, type TextFile } from "../text/lines.js";
@@ -59,13 +60,8 @@ function lineFiles(tree: Tree, least: number): Map<string, () => Promise<TextFil
   if (found.length === 0) found = labelled(folders.filter(([folder]) => posix.basename(folder) === "devtest"));
   if (found.length === 0) found = labelled(folders);
   if (found.length > 1) {
-    throw badInput(
-      tree.name,
-      `several folders hold a corpus (${found
-        .slice(0, 5)
-        .map(({ folder }) => folder)
-        .join(", ")}). Give one of them.`,
-    );
+    const names = found.map(({ folder }) => folder);
+    throw badInput(tree.name, `several folders hold a corpus (${listed(names, 5)}). Give one of them.`);
   }
   const { folder, files } = found[0] ?? { folder: "", files: new Map<string, string>() };
   return new Map(

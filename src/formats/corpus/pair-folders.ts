@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { isoCode } from "../../catalog/codes.js";
-import { badInput } from "../input.js";
+import { badInput, quoted } from "../input.js";
+import { headerlessRows } from "../table/delimited.js";
 import { columnTexts, readTable, requireColumn, TABLE_FILE } from "../table/read.js";
 import { alignedLength, readTextFile } from "../text/lines.js";
 import type { Bitext } from "./paired.js";
-import { readTatoeba } from "./tatoeba.js";
 import { byFolder, type Tree } from "./tree.js";
 
 type Sides = Bitext["sides"];
@@ -51,4 +51,25 @@ async function readTables(names: string[], sides: Sides, fetch: Tree["fetch"]): 
     shards.push(sides.map((side) => columnTexts(table, requireColumn(table.sheet, [side]))));
   }
   return [shards.flatMap((shard) => shard[0]!), shards.flatMap((shard) => shard[1]!)];
+}
+
+const LAYOUT = { cells: 4, name: "Tatoeba's test sets" };
+/** A label may be finer than its folder's language: `cmn_Hans` in `fra-zho`. */
+const LABEL = /^([a-z]{2,3})(_\w+)?$/i;
+
+/** Two language labels and two sentences a line. Returns the sentences of each of the folder's `sides`. */
+export async function readTatoeba(path: string, sides: readonly [string, string]): Promise<[string[], string[]]> {
+  const texts: [string[], string[]] = [[], []];
+  for await (const [cells, place] of headerlessRows(path, LAYOUT)) {
+    const [first, second] = cells.slice(0, 2).map((cell) => {
+      const code = LABEL.exec(cell.trim())?.[1];
+      if (code) return code.toLowerCase();
+      throw badInput(place, `${quoted(cell)} is no language code. Each line of ${LAYOUT.name} starts with two.`);
+    });
+    const turned = first === sides[1] || second === sides[0];
+    texts[0].push(cells[turned ? 3 : 2]!);
+    texts[1].push(cells[turned ? 2 : 3]!);
+  }
+  if (texts[0].length === 0) throw badInput(path, "there are no sentences.");
+  return texts;
 }

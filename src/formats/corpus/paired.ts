@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { findLanguages, requireLanguages, selectsAll } from "../../catalog/find.js";
-import { LingrankError } from "../../errors.js";
+import { findLanguages, namedLanguages, requireLanguages } from "../../catalog/find.js";
 import { badInput } from "../input.js";
 import { DEFAULT_BASELINE } from "./aligned.js";
-import type { Corpus, CorpusLanguage, CorpusOptions } from "./corpus.js";
+import { type Corpus, type CorpusLanguage, type CorpusOptions, onlyBaseline } from "./corpus.js";
 
 /** Two languages with sentences of their own. */
 export interface Bitext {
@@ -42,25 +41,18 @@ export function pairedCorpus(name: string, bitexts: readonly Bitext[], options: 
     };
   });
 
-  const queries = options.languages && !selectsAll(options.languages) ? options.languages : null;
+  const queries = namedLanguages(options.languages);
   const ids = entries.map(({ language }) => language.id);
+  const allNames = entries.flatMap(({ names }) => names);
   const wanted = new Set(
     queries?.flatMap((asked) => {
       if (findLanguages(asked, [query]).length > 0) return [];
-      const found = findLanguages(asked, ids);
-      const either =
-        found.length > 0
-          ? found
-          : findLanguages(
-              asked,
-              entries.flatMap(({ names }) => names),
-            );
-      return either.length > 0 ? either : requireLanguages(asked, ids, name);
+      const matches = [findLanguages(asked, ids), findLanguages(asked, allNames)];
+      return matches.find(({ length }) => length > 0) ?? requireLanguages(asked, ids, name);
     }),
   );
   const chosen = entries.filter(({ names, usual }) => (queries ? names.some((id) => wanted.has(id)) : usual));
-  if (chosen.length === 0)
-    throw new LingrankError("bad-option", `There is no language to score in ${name} besides the baseline.`);
+  if (chosen.length === 0) throw onlyBaseline(name);
   return { name, aligned: false, languages: chosen.map(({ language }) => language) };
 }
 

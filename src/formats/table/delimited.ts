@@ -37,10 +37,8 @@ export async function findDialect(path: string): Promise<Dialect> {
 
 /** The share of records that have the commonest width, with a slight preference for more columns. */
 function fitOf(sample: readonly string[], dialect: Dialect): number {
-  const { rows, isBroken } = parseRecords(
-    sample.filter((line) => line.trim()),
-    dialect,
-  );
+  const filled = sample.filter((line) => line.trim());
+  const { rows, isBroken } = parseRecords(filled, dialect);
   // Broken quoting speaks against the dialect, and hides where the next record starts.
   const widths = [...rows.map(({ length }) => length), ...(isBroken ? [1] : [])];
   const share = (width: number) => widths.filter((other) => other === width).length / widths.length;

@@ -69,8 +69,5 @@ export async function* jsonBlocks(path: string): AsyncGenerator<RowBlock> {
   const value = parseJson(text, () => path);
   const objects = isObject(value) ? (value.rows ?? value.data ?? [value]) : value;
   if (!Array.isArray(objects)) throw badInput(path, "expected an array with one object per row.");
-  yield objectRows(path, "record")(
-    objects,
-    objects.map((_, index) => index + 1),
-  );
+  yield objectRows(path, "record")(objects);
 }

@@ -15,7 +15,7 @@ function toCell(value: unknown): Cell {
 }
 
 /** Lays objects out as rows, one column per key seen so far. A nested object's keys become `outer.inner`. */
-export function objectRows(place: string, unit: string): (objects: readonly unknown[], lines: number[]) => RowBlock {
+export function objectRows(place: string, unit: string): (objects: readonly unknown[], lines?: number[]) => RowBlock {
   const columns = new Map<string, number>();
   const at = (line: number) => `${place}, ${unit} ${line}`;
   let sheet: Sheet = { place, name: null, header: [], semicolons: false, at };
@@ -31,7 +31,8 @@ export function objectRows(place: string, unit: string): (objects: readonly unkn
     row[column] = toCell(value);
   }
 
-  return (objects, lines) => {
+  let count = 0;
+  return (objects, lines = objects.map(() => ++count)) => {
     const rows = objects.map((object, index) => {
       if (!isObject(object)) throw badInput(at(lines[index]!), "expected an object with one key per column.");
       const row: Cell[] = [];

@@ -23,10 +23,7 @@ export async function* parquetBlocks(path: string): AsyncGenerator<RowBlock> {
         throw overLimit(path, "a row group", LIMITS.cells, "cells");
       const rowEnd = rowStart + Number(group.num_rows);
       const objects = await parquetReadObjects({ file, metadata, compressors, parsers, rowStart, rowEnd });
-      yield toBlock(
-        objects,
-        objects.map((_, index) => rowStart + index + 1),
-      );
+      yield toBlock(objects);
       rowStart += objects.length;
     }
     if (rowStart !== Number(metadata.num_rows)) throw new Error(`it has ${rowStart} of its ${metadata.num_rows} rows`);

@@ -3,7 +3,7 @@ import { groupBy } from "../../stats/descriptive.js";
 import { badInput, LIMITS, overLimit, quoted, quotedList } from "../input.js";
 import { detached, LanguageBuilder, type TranslationRow } from "./language-builder.js";
 import { chooseMetrics, type MetricSource, metricIds } from "./metric-names.js";
-import type { LanguageTable, TranslationInputOptions, TranslationTable } from "./table.js";
+import type { LanguageTable, TranslationInputOptions, TranslationTable } from "./types.js";
 
 /** Takes entries in any order, from any reader, and lays them out as one grid per language. */
 export class TableBuilder {

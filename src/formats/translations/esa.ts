@@ -3,7 +3,7 @@ import { badInput, quoted } from "../input.js";
 import { headerlessRows } from "../table/delimited.js";
 import { parseScore } from "../table/numbers.js";
 import { readLines } from "../text/lines.js";
-import type { HumanRating } from "./table.js";
+import type { HumanRating } from "./types.js";
 
 const LAYOUT = { cells: 12, name: "WMT24's ESA files" };
 const SAMPLE_LINES = 20;

@@ -1,7 +1,7 @@
 import type { MarkedText } from "../bilingual/unit.js";
 import { badInput, quoted } from "../input.js";
 import { countLost } from "./markup.js";
-import type { LanguageTable } from "./table.js";
+import type { LanguageTable } from "./types.js";
 
 /** One solution's translation of one segment. */
 export interface TranslationRow {

@@ -1,7 +1,7 @@
 import { badInput, quoted, quotedList } from "../input.js";
 import { COLUMN_NAMES } from "../table/column-names.js";
 import { foldName } from "../table/sheet.js";
-import type { TranslationInputOptions } from "./table.js";
+import type { TranslationInputOptions } from "./types.js";
 
 /** Per usual metric, the folded names that may hold it, the versions that the frozen minimums were made for first. */
 const USUAL_METRICS = new Map([

@@ -9,8 +9,8 @@ import { labelAt } from "../table/sheet.js";
 import { isEsaFile, readEsa } from "./esa.js";
 import { sourceAsId } from "./language-builder.js";
 import { withoutMarkup } from "./markup.js";
-import type { HumanRating } from "./table.js";
 import { sheetLanguage } from "./tables.js";
+import type { HumanRating } from "./types.js";
 import { findWmtFolder, namesIn, readScoreFile } from "./wmt-files.js";
 
 /** A review sheet travels without instructions, so its column says which way the scale runs. */

@@ -32,21 +32,13 @@ const NOTES = new Set(NOTE_NAMES.map(foldName));
 
 function roleColumns(sheet: Sheet, columns: Readonly<Record<string, string>> = {}): Record<Role, number> {
   const claimed = new Set(Object.values(columns).map(foldName));
-  const find = (role: Role) =>
-    columns[role] === undefined
-      ? findColumn(
-          sheet,
-          COLUMN_NAMES[role].filter((name) => !claimed.has(foldName(name))),
-        )
-      : requireColumn(sheet, [columns[role]]);
-  const [language, segment, solution, source, translation] = [
-    find("language"),
-    find("segment"),
-    find("solution"),
-    find("source"),
-    find("translation"),
-  ];
-  return { language, segment, solution, source, translation };
+  function find(role: Role): number {
+    if (columns[role] !== undefined) return requireColumn(sheet, [columns[role]]);
+    const unclaimed = COLUMN_NAMES[role].filter((name) => !claimed.has(foldName(name)));
+    return findColumn(sheet, unclaimed);
+  }
+  const roles = Object.keys(COLUMN_NAMES) as Role[];
+  return Object.fromEntries(roles.map((role) => [role, find(role)])) as Record<Role, number>;
 }
 
 /** Whether a workbook's sheet is meant as a table of translations, and not as notes or a summary. */
@@ -82,24 +74,20 @@ function findLayout(block: RowBlock, builder: TableBuilder, given: Given): Table
 
   if (solution === undefined) {
     if (roles.translation >= 0) throw missing(sheet, "solution");
-    return {
-      ...shared,
-      slots: wideSlots(
-        block,
-        others.filter((column) => column !== segment),
-        roles.source >= 0,
-        builder,
-      ),
-      wide: true,
-    };
+    const unused = others.filter((column) => column !== segment);
+    return { ...shared, slots: wideSlots(block, unused, roles.source >= 0, builder), wide: true };
   }
-  const names = others.map((column) => sheet.header[column]!);
-  const scores = builder
-    .importMetrics(sheet.place, names)
-    .map(({ name, ...rest }) => ({ ...rest, column: others[names.indexOf(name)]! }));
+  const scores = metricColumns(builder, sheet, others, (column) => sheet.header[column]!);
   if (roles.translation < 0 && scores.length === 0) throw missing(sheet, "translation");
   if (roles.translation >= 0 && roles.source < 0) throw missing(sheet, "source");
   return { ...shared, slots: [{ solution, translation: roles.translation, scores }], wide: false };
+}
+
+function metricColumns(builder: TableBuilder, sheet: Sheet, columns: number[], nameOf: (column: number) => string) {
+  const names = columns.map(nameOf);
+  return builder
+    .importMetrics(sheet.place, names)
+    .map((source) => ({ ...source, column: columns[names.indexOf(source.name)]! }));
 }
 
 const missing = ({ place, header }: Sheet, role: Role) =>
@@ -138,10 +126,7 @@ function wideSlots(
   const ownerOf = (column: number) => longestFirst.find((solution) => besides(name(solution), name(column)));
   const slots = solutions.map((translation) => {
     const own = candidates.filter((column) => !solutions.includes(column) && ownerOf(column) === translation);
-    const names = own.map((column) => besides(name(translation), name(column))!);
-    const scores = builder
-      .importMetrics(sheet.place, names)
-      .map(({ name: metricName, ...rest }) => ({ ...rest, column: own[names.indexOf(metricName)]! }));
+    const scores = metricColumns(builder, sheet, own, (column) => besides(name(translation), name(column))!);
     return { solution: name(translation), translation, scores };
   });
   const read = new Set(

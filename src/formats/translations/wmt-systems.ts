@@ -70,10 +70,8 @@ async function readMetrics(builder: TableBuilder, folder: string, length: number
     for (const [system, scores] of systems) {
       if (scores.length !== length)
         throw badInput(path, `${quoted(system)} has ${scores.length} scores for ${length} segments.`);
-      systems.set(
-        system,
-        scores.map((score) => wmtScore(builder.metrics[metric]!, negated, score)),
-      );
+      const oriented = scores.map((score) => wmtScore(builder.metrics[metric]!, negated, score));
+      systems.set(system, oriented);
     }
     metrics[metric] = systems;
   }

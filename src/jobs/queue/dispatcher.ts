@@ -31,10 +31,8 @@ export class Dispatcher {
     private readonly salt: string,
   ) {
     // What gets lost in an error here is found by `reconcile`.
-    this.#queue = new Queue(name, { ...connection.bullOptions, streams: { events: { maxLen: 100 } } }).on(
-      "error",
-      () => {},
-    );
+    this.#queue = new Queue(name, { ...connection.bullOptions, streams: { events: { maxLen: 100 } } });
+    this.#queue.on("error", () => {});
     this.#encoder = new PayloadEncoder(connection.redis);
     this.#listener = connection.newClient();
     this.#listener.on("message", (_channel, id) => this.#collect(id).catch(() => {}));

@@ -8,7 +8,7 @@ import { Names } from "../parts/names.js";
 import { DataTable } from "../parts/table.js";
 import type { RunPage } from "../run-page.js";
 import { type LanguageRanking, RankingChart, rankingFindings, rankingHeadline } from "./ranking.js";
-import { RANK_LEAD } from "./table.js";
+import { RANK_LEAD } from "./sections.js";
 
 export function accuracyPage({ model, task, settings, languages, warnings, signature }: AccuracyRecord): RunPage {
   const measured = labelled(languages).flatMap((language) =>
@@ -23,6 +23,8 @@ export function accuracyPage({ model, task, settings, languages, warnings, signa
   const guessing = measured.filter(({ score, chance }) => isAboveChance(score, chance) === false);
   const chances = measured.flatMap(({ chance }) => chance ?? []);
   const { rank, accuracy, chance, questions, shortened, tooLong, resource } = ACCURACY_COLUMNS;
+  const scores = [rank, accuracy, chance, ABOVE_CHANCE_COLUMN];
+  const columns = [LANGUAGE_COLUMN, ...scores, questions, shortened, tooLong, resource];
   return {
     title: `${ranking.model} on ${lastPart(task.name)}`,
     question: "In which languages does this model answer correctly?",
@@ -53,22 +55,7 @@ export function accuracyPage({ model, task, settings, languages, warnings, signa
       {
         title: "All scores",
         lead: RANK_LEAD,
-        body: (
-          <DataTable
-            rows={languages}
-            columns={[
-              LANGUAGE_COLUMN,
-              rank,
-              accuracy,
-              chance,
-              ABOVE_CHANCE_COLUMN,
-              questions,
-              shortened,
-              tooLong,
-              resource,
-            ]}
-          />
-        ),
+        body: <DataTable rows={languages} columns={columns} />,
       },
     ],
     facts: {

@@ -10,8 +10,7 @@ import { againstSection } from "./against.js";
 import { geometrySection } from "./geometry.js";
 import { layersSection } from "./layers.js";
 import { type LanguageRanking, RankingChart, rankingFindings, rankingHeadline } from "./ranking.js";
-import { similaritySection, spreadSection, tokensSection } from "./row-sections.js";
-import { tableSection } from "./table.js";
+import { similaritySection, spreadSection, tableSection, tokensSection } from "./sections.js";
 
 type Languages = readonly Labelled<LanguageResult>[];
 

@@ -52,7 +52,7 @@ function gatePair(grid: SolutionGrid, pair: GatePair): GateResult {
     errorSide < 0 ? null : discrimination(agreement, scores[1 - errorSide]!, grid.scores.get("metricx")!);
 
   const board = buildScoreboard(grid, scores);
-  const leaders = solutionMeans(board).slice(0, Math.ceil(board.columns.size / 2));
+  const bestFirst = solutionMeans(board).map(({ solution }) => solution);
   const result: PairResult = {
     verdict: verdictOf(agreement.estimate, segments, minimum, separation),
     agreement: agreement.estimate,
@@ -60,11 +60,7 @@ function gatePair(grid: SolutionGrid, pair: GatePair): GateResult {
     skipped: grid.segments.length - segments,
     minimum,
     discrimination: separation,
-    betterHalf: measureAgreement(
-      grid,
-      scores,
-      leaders.map(({ solution }) => solution),
-    ).estimate,
+    betterHalf: measureAgreement(grid, scores, bestFirst.slice(0, Math.ceil(board.columns.size / 2))).estimate,
     fieldSpread: fieldSpread(board),
     rescored: false,
   };

@@ -1,7 +1,7 @@
 import { matchLanguage } from "../../catalog/find.js";
 import { LingrankError } from "../../errors.js";
 import { type RatingOptions, readHumanRatings } from "../../formats/translations/ratings.js";
-import type { HumanRating } from "../../formats/translations/table.js";
+import type { HumanRating } from "../../formats/translations/types.js";
 import { counted } from "../../present/format.js";
 import type { HumanCheck, OrderMatch } from "../../record/translations.js";
 import { spearman } from "../../stats/correlation.js";
@@ -23,11 +23,8 @@ export async function readRatingMatrices(
     // Only a label that is nobody's own may be matched loosely: distinct languages never merge.
     const label = labels.includes(grid.id) ? grid.id : matchLanguage(grid.id, labels);
     if (label === null || (label !== grid.id && matchLanguage(label, [...input.whole.keys()]) !== grid.id)) continue;
-    const ratings = resolveNames(
-      all.filter(({ language }) => language === label),
-      grid.id,
-      input,
-    );
+    const own = all.filter(({ language }) => language === label);
+    const ratings = resolveNames(own, grid.id, input);
     const ratingMatrix = toRatingMatrix(ratings.filter(({ solution }) => grid.solutions.includes(solution)));
     if (ratingMatrix) ratingMatrices.set(grid.id, ratingMatrix);
   }

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { HumanRating, LanguageTable } from "../../formats/translations/table.js";
+import type { HumanRating, LanguageTable } from "../../formats/translations/types.js";
 import type { ReviewSheet } from "../../record/translations.js";
 import { SEED, shuffled } from "../../stats/random.js";
 import { canonical, type SolutionGrid } from "../input/grid.js";

@@ -1,4 +1,4 @@
-import type { LanguageTable } from "../../formats/translations/table.js";
+import type { LanguageTable } from "../../formats/translations/types.js";
 
 export const VALID = 0;
 export const MISSING = 1;

@@ -1,6 +1,6 @@
 import { LingrankError } from "../../errors.js";
 import { readTranslations } from "../../formats/translations/read.js";
-import type { LanguageTable, TranslationInputOptions } from "../../formats/translations/table.js";
+import type { LanguageTable, TranslationInputOptions } from "../../formats/translations/types.js";
 import type { MetricModels } from "../../metrics/registry.js";
 import type { RunOptions } from "../../options.js";
 import { median, withoutGaps } from "../../stats/descriptive.js";

@@ -110,11 +110,8 @@ function reviewCandidates(
   metrics: readonly UsedMetric[],
   shortlist: LanguageEvidence["shortlist"],
 ): number[] {
-  const favoured = namedMeans(
-    grid,
-    metrics.map((metric) => oriented(grid, metric)),
-    shortlist,
-  ).keys();
+  const scores = metrics.map((metric) => oriented(grid, metric));
+  const favoured = namedMeans(grid, scores, shortlist).keys();
   const names = new Set([...favoured, ...(shortlist ?? grid.solutions)]);
   return [...names].map((name) => grid.solutions.indexOf(name)).filter((solution) => solution >= 0);
 }

@@ -2,7 +2,6 @@ import type { Graph, Value } from "../graph.js";
 import { bandedAttention } from "./banded-attention.js";
 import { packedAttention, pagedAttention } from "./cuda-attention.js";
 import { type CausalHeads, causalAttributes, type Heads } from "./heads.js";
-import { cacheKv, pastOf } from "./kv-cache.js";
 import { rotaryTables } from "./rotary.js";
 import { pad, perSequence, unpad } from "./tokens.js";
 
@@ -51,4 +50,19 @@ function paddedAttention(graph: Graph, qkv: Value, ends: Value, heads: CausalHea
   );
   for (const [part, feed] of past.entries()) cacheKv(graph, feed, present[part]!, heads);
   return unpad(graph, context!);
+}
+
+/** The keys or the values of a batch's `past`: [sequences, heads, past, headSize]. Empty until some are cached. */
+export function pastOf(graph: Graph, key: string, heads: CausalHeads): Value {
+  return graph.feed(key, "float32", 4, ({ sequences }) => ({
+    data: new Float32Array(),
+    dims: [sequences.length, heads.keyValueHeads, 0, heads.headSize],
+  }));
+}
+
+/** Makes the shared tokens' part of `present` the `past` of later batches. */
+export function cacheKv(graph: Graph, past: Value, present: Value, heads: CausalHeads): void {
+  const end = graph.feed("shared", "int32", 1, ({ shared }) => ({ data: Int32Array.of(shared), dims: [1] }));
+  const kept = graph.op("Slice", [present, graph.constant("int32", [0]), end, graph.constant("int32", [2])]);
+  graph.kvCache.set(past.name, { ...kept, rank: 4, valuesPerToken: heads.keyValueHeads * heads.headSize });
 }
