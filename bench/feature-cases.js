@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { counted } from "../dist/present/format.js";
-import { shared } from "../test/support/paths.js";
+import { requireData } from "../test/support/needs.js";
 import { scratch } from "../test/support/scratch.js";
 import { hubModel, LABSE, newsCorpus, randomLlama, submissionRows } from "./inputs.js";
 import { commandLine } from "./interfaces.js";
@@ -13,7 +13,6 @@ import { scoreTable } from "./score-table.js";
 /** A multilingual vocabulary keeps the number of tokens low in every script. */
 const narrow = randomLlama("narrow", 5, "FacebookAI/xlm-roberta-base");
 const hollow = randomLlama("hollow", 5);
-const data = (path) => shared(`data/${path}`);
 
 /** Public data has one size, so the small job takes one of its languages, and the large one takes all. */
 const oneOrAll =
@@ -32,7 +31,12 @@ const readsTranslations = (path) => ({
   dryRun: true,
 });
 
-const readsCorpus = (corpus) => () => ({ command: "languages", inputs: [narrow()], options: { corpus }, dryRun: true });
+const readsCorpus = (path) => () => ({
+  command: "languages",
+  inputs: [narrow()],
+  options: { corpus: path === "udhr" ? path : requireData(path) },
+  dryRun: true,
+});
 
 const savedForm =
   (write) =>
@@ -54,10 +58,10 @@ const ofScores =
 const ntrex = oneOrAll("deu", (engine) => ({
   command: "languages",
   inputs: [narrow()],
-  options: { corpus: data("ntrex/NTREX-128"), ...engine },
+  options: { corpus: requireData("ntrex/NTREX-128"), ...engine },
 }));
 
-const wmt25 = oneOrAll("en-cs_CZ", () => ({ command: "translations", inputs: [data("wmt/wmt25-general-mt")] }));
+const wmt25 = oneOrAll("en-cs_CZ", () => ({ command: "translations", inputs: [requireData("wmt/wmt25-general-mt")] }));
 
 /** A command on `copies` saved runs of another case. */
 const onRuns = (command, makeJob, copies) => async (setting) => {
@@ -69,24 +73,24 @@ const onRuns = (command, makeJob, copies) => async (setting) => {
 
 export const FEATURE_CASES = {
   ...Object.fromEntries(Object.entries(SAVED_FORMS).map(([form, write]) => [`read-${form}`, savedForm(write)])),
-  "read-wmt24": oneOrAll("en-cs", () => readsTranslations(data("wmt/wmt24-news-systems"))),
+  "read-wmt24": oneOrAll("en-cs", () => readsTranslations(requireData("wmt/wmt24-news-systems"))),
   "read-ratings": oneOrAll("en-cs", () => {
-    const folder = data("wmt/wmt24-news-systems");
+    const folder = requireData("wmt/wmt24-news-systems");
     return { command: "translations", inputs: [folder], options: { pairs: ["open"], human: [folder] }, dryRun: true };
   }),
   "read-udhr": oneOrAll("de", readsCorpus("udhr")),
-  "read-flores": oneOrAll("de", readsCorpus(data("flores/flores200_dataset.tar.gz"))),
-  "read-tatoeba": oneOrAll("de", readsCorpus(data("tatoeba"))),
+  "read-flores": oneOrAll("de", readsCorpus("flores/flores200_dataset.tar.gz")),
+  "read-tatoeba": oneOrAll("de", readsCorpus("tatoeba")),
   "read-questions": oneOrAll("es", () => ({
     command: "accuracy",
     inputs: [narrow()],
-    options: { task: data("mcq/okapi/datasets/m_arc") },
+    options: { task: requireData("mcq/okapi/datasets/m_arc") },
     dryRun: true,
   })),
   gate: ofScores("translations"),
   calibrate: ofScores("calibrate", () => ({ languages: ["all"] })),
   wmt23: oneOrAll("en-de", () => {
-    const folder = data("wmt/mt-metrics-eval-v2");
+    const folder = requireData("wmt/mt-metrics-eval-v2");
     return { command: "translations", inputs: [folder], options: { human: [folder] } };
   }),
   wmt25,

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { shared } from "../test/support/paths.js";
+import { requireData } from "../test/support/needs.js";
 import { scratch } from "../test/support/scratch.js";
 
 export const own = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -35,7 +35,7 @@ export function hubModel(name) {
 }
 
 const linesOf = (path, first, count) =>
-  readFileSync(shared(path), "utf8")
+  readFileSync(requireData(path), "utf8")
     .split(/\r?\n/)
     .slice(first, first + count);
 const asFile = (lines) => `${lines.join("\n")}\n`;
@@ -43,7 +43,7 @@ const asFile = (lines) => `${lines.join("\n")}\n`;
 /** News sentences from NTREX, as `<language>.txt`. `joined` sentences make one text. */
 export function newsCorpus({ languages, texts, joined = 1 }, first) {
   const files = ["eng", ...languages].map((language) => {
-    const path = `data/ntrex/NTREX-128/newstest2019-${language === "eng" ? "src" : "ref"}.${language}.txt`;
+    const path = `ntrex/NTREX-128/newstest2019-${language === "eng" ? "src" : "ref"}.${language}.txt`;
     const lines = linesOf(path, Math.min(first, 1997 - texts * joined), texts * joined);
     return [
       `${language}.txt`,
@@ -55,11 +55,11 @@ export function newsCorpus({ languages, texts, joined = 1 }, first) {
 
 /** Submissions to WMT23, solution by solution. he-en has sentences, en-de paragraphs. */
 export function submissionRows({ pair, segments, systems = 12 }, first) {
-  const root = "data/wmt/mt-metrics-eval-v2/wmt23";
+  const root = "wmt/mt-metrics-eval-v2/wmt23";
   const total = linesOf(`${root}/sources/${pair}.txt`, 0, Infinity).length - 1;
   const read = (path) => linesOf(`${root}/${path}`, Math.min(first, total - segments), segments);
   const sources = read(`sources/${pair}.txt`);
-  const names = readdirSync(shared(`${root}/system-outputs/${pair}`))
+  const names = readdirSync(requireData(`${root}/system-outputs/${pair}`))
     .filter((name) => !/ref|ZengHui/.test(name))
     .sort()
     .slice(0, systems);

@@ -1,6 +1,6 @@
 // The jobs that run a model, each with the Python programs that do the same.
 import { existsSync, readFileSync } from "node:fs";
-import { PYTHON, shared } from "../test/support/paths.js";
+import { PYTHON, requireData } from "../test/support/needs.js";
 import { answerError, scoreError, similarityError } from "./errors.js";
 import { generatedModel, hubModel, LABSE, newsCorpus, own, randomLlama, submissions } from "./inputs.js";
 
@@ -23,7 +23,7 @@ const languages =
     const [name, folder] = [model(), newsCorpus({ ...corpus, texts: scale * corpus.texts }, first)];
     const peer = [
       PYTHON,
-      shared("peers/language_scores.py"),
+      own("peers/language_scores.py"),
       name,
       folder,
       "--device",
@@ -54,15 +54,7 @@ const embedding =
   ({ engine, first, scale }) => {
     const { device } = engine;
     const { table, files } = submissions({ ...size, segments: scale * size.segments }, first);
-    const peer = [
-      PYTHON,
-      shared("peers/embedding_scores.py"),
-      ...files,
-      "--model",
-      hubModel(model),
-      "--device",
-      device,
-    ];
+    const peer = [PYTHON, own("peers/embedding_scores.py"), ...files, "--model", hubModel(model), "--device", device];
     return {
       command: "score",
       inputs: [table],
@@ -116,7 +108,7 @@ const accuracy =
   (model, languages, limit) =>
   ({ engine, scale }) => {
     const { device } = engine;
-    const task = shared("data/mcq/okapi/datasets/m_arc");
+    const task = requireData("mcq/okapi/datasets/m_arc");
     const size = ["--limit", String(scale * limit), "--languages", ...languages];
     const peer = [PYTHON, own("peers/accuracy.py"), model(), task, ...size, "--device", device];
     return {

@@ -6,7 +6,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { openRepository } from "../../dist/hub/repository.js";
-import { PYTHON } from "../support/paths.js";
+import { needs, PYTHON } from "../support/needs.js";
 import { asFairseq, encodeWithSentencePiece } from "../support/sentencepiece.js";
 import "../support/scratch.js";
 
@@ -20,7 +20,7 @@ for (const [model, file, frame] of [
   ["FacebookAI/xlm-roberta-base", "sentencepiece.bpe.model", asFairseq],
   ["google/flan-t5-base", "spiece.model", (ids) => [...ids, 1]],
 ]) {
-  test(model, async (context) => {
+  test(model, needs("python"), async (context) => {
     const path = await (await openRepository(model)).fetch(file);
     const expected = JSON.parse(execFileSync(PYTHON, [ORACLE, path], { input: JSON.stringify(texts), maxBuffer: 1e8 }));
     const actual = await encodeWithSentencePiece(path, file, texts);

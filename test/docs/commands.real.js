@@ -7,20 +7,14 @@ import { after, describe, test } from "node:test";
 import { promisify } from "node:util";
 import { cohereServer } from "../support/cohere-server.js";
 import { PAGES, snippetsOf } from "../support/manual.js";
+import { needs } from "../support/needs.js";
 import { CLI, ROOT } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
-import { fillReviewSheets, stageFor, standInHub } from "./stage.js";
+import { fillReviewSheets, stageFor, standInHub, WMT } from "./stage.js";
 
 const RUNNABLE = /^(lingrank|node (examples|dist)\/)/;
-/** pages.test.js still checks the options of these. */
-const OUT_OF_REACH = [
-  [/--queue/, "needs a Redis server"],
-  [/--device cuda|float16/, "needs a GPU"],
-  [/--layers \d/, "needs a deeper model"],
-  [/\.xlsx/, "needs a workbook"],
-  [/(compare|--against) [A-Z]+\b/, "names placeholders"],
-  [/lingrank verify/, "needs the released weights"],
-];
+/** These need Redis, a GPU, a deeper model, a workbook or the released weights. pages.test.js checks their options. */
+const OUT_OF_REACH = /--queue|--device cuda|float16|--layers \d|\.xlsx|(compare|--against) [A-Z]+\b|lingrank verify/;
 
 const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 const hub = await standInHub();
@@ -34,7 +28,7 @@ describe("the manual", { concurrency: 2 }, () => {
   for (const [path, page] of PAGES) {
     const snippets = snippetsOf(page)
       .map(({ command, script }) => ({ script, command: command && bare(command) }))
-      .filter(({ command, script }) => script || RUNNABLE.test(command));
+      .filter(({ command, script }) => script || (RUNNABLE.test(command) && !OUT_OF_REACH.test(command)));
     if (snippets.length === 0) continue;
 
     test(path, { concurrency: 1 }, async (t) => {
@@ -54,8 +48,8 @@ describe("the manual", { concurrency: 2 }, () => {
         fillReviewSheets(cwd);
         const cleared = /cache clear (\w\S*)/.exec(command ?? "")?.[1];
         if (cleared) await run(process.execPath, CLI, "languages", cleared, "--languages", "de", "--limit", "6");
-        const skip = OUT_OF_REACH.find(([needs]) => needs.test(command ?? ""))?.[1];
-        await t.test(command ?? script.split("\n")[0], { skip }, () =>
+        const data = WMT.filter((name) => (command ?? script).includes(name)).map((name) => `wmt/${name}`);
+        await t.test(command ?? script.split("\n")[0], needs(...data), () =>
           script
             ? run(process.execPath, "--input-type=module", "--eval", script)
             : run("bash", "-o", "pipefail", "-c", `lingrank() { node dist/cli/main.js "$@"; }; ${command}`),

@@ -6,7 +6,8 @@ import { saveRun } from "../../dist/index.js";
 import { formatCsv } from "../support/csv.js";
 import { madeUpTexts } from "../support/made-up-corpus.js";
 import { mockHub } from "../support/mock-hub.js";
-import { fixture, ROOT, shared } from "../support/paths.js";
+import { dataPath } from "../support/needs.js";
+import { fixture, ROOT } from "../support/paths.js";
 import { tinyMetricX } from "../support/quality.js";
 import { stored } from "../support/records.js";
 import { filesIn, scratch } from "../support/scratch.js";
@@ -93,7 +94,7 @@ const FILES = {
   },
   "en.txt": eng.join("\n"),
 };
-const WMT = ["mt-metrics-eval-v2", "wmt24-news-systems", "wmt25-general-mt"];
+export const WMT = ["mt-metrics-eval-v2", "wmt24-news-systems", "wmt25-general-mt"];
 const RUNS = "base tuned llama2 gemma mistral qwen".split(" ").map((name) => `runs/${name}`);
 
 /** A working folder for one page, with the package installed in it. */
@@ -112,7 +113,7 @@ export async function stageFor(page) {
   for (const [link, target] of [
     ["node_modules/lingrank", ROOT],
     ["dist", join(ROOT, "dist")],
-    ...WMT.map((name) => [name, shared(`data/wmt/${name}`)]),
+    ...WMT.map((name) => [name, dataPath(`wmt/${name}`)]),
   ]) {
     mkdirSync(dirname(join(folder, link)), { recursive: true });
     symlinkSync(target, join(folder, link));

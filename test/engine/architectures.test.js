@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { loadTokenizer } from "../../dist/engine/model/tokenizer.js";
 import { runReference } from "../../dist/engine/runtime/reference.js";
+import { mean, sum } from "../../dist/stats/descriptive.js";
 import { DEVICE, openTinyModel, runOnce, SLOT, TINY_MODELS, worstError } from "../support/tiny-models.js";
 
 /** Rounding to 8 bits costs a product about 1%, and a block has three in series. A mistake costs ten times that. */
 const limitsFor = (blocks) =>
   ({
-    cpu: { float32: 0.0001, mixed: 0.03 * blocks, int8: 0.03 * blocks },
+    cpu: { float32: 0.0001, mixed: 0.025 * blocks, int8: 0.03 * blocks },
     cuda: { float32: 0.0001, float16: 0.004 * blocks, bfloat16: 0.03 * blocks },
   })[DEVICE];
 
@@ -51,3 +52,19 @@ for (const name of TINY_MODELS) {
     test("the self-check's reference", async () => assertClose(await runReference(program, ids, {}), limits.float32));
   });
 }
+
+test("mixed changes every family's numbers, and takes away a good part of int8's error", async (t) => {
+  const shares = [];
+  for (const name of TINY_MODELS) {
+    const { program, ids, expected } = await openTinyModel(name);
+    const squaredError = async (precision) => {
+      const rows = await runOnce(program, { device: "cpu", precision }, ids);
+      return sum(expected.flatMap((row, at) => Array.from(row, (value, i) => (value - rows[at][i]) ** 2)));
+    };
+    shares.push((await squaredError("mixed")) / (await squaredError("int8")));
+    assert.notEqual(shares.at(-1), 1, name);
+  }
+  // The weights are rounded as before, and cause the rest. One tiny model's share is too noisy to judge.
+  t.diagnostic(`${mean(shares)} of the squared error is left`);
+  assert.ok(mean(shares) < 0.8);
+});

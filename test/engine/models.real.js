@@ -7,13 +7,13 @@ import { openRepository } from "../../dist/hub/repository.js";
 import { rankLanguages } from "../../dist/index.js";
 import { assertClose } from "../support/close.js";
 import { corpusFolder } from "../support/made-up-corpus.js";
+import { needs } from "../support/needs.js";
 import { linesOf, NTREX, ntrex, python, XLMR } from "../support/ntrex.js";
-import { fixture, shared } from "../support/paths.js";
+import { fixture, oracle, peerScript } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 import { openTinyModel, reconfigured, worstError } from "../support/tiny-models.js";
 
 const GPT2 = "distilbert/distilgpt2";
-const oracle = (name) => fixture(`../oracles/${name}`);
 
 /** Short sentences from all over NTREX, in English and three other languages. */
 function smallCorpus(count) {
@@ -22,10 +22,10 @@ function smallCorpus(count) {
   return corpusFolder(Object.fromEntries(["eng", "deu", "fra", "rus"].map((id) => [id, sample(ntrex(id))])));
 }
 
-test("distilgpt2's similarity equals the PyTorch peer's", async (t) => {
+test("distilgpt2's similarity equals the PyTorch peer's", needs("ntrex", "python"), async (t) => {
   const corpus = smallCorpus(20);
   const flags = "--dtype float32 --layers 1 2 3 4 5".split(" ");
-  const peer = python([shared("peers/language_scores.py"), GPT2, corpus, ...flags]).similarity;
+  const peer = python([peerScript("language_scores.py"), GPT2, corpus, ...flags]).similarity;
   for (const [precision, limit] of Object.entries({ auto: 0.003, float32: 0.0001 })) {
     const { settings, languages } = await rankLanguages(GPT2, { corpus, precision });
     assert.equal(languages.length, 3);
@@ -36,7 +36,7 @@ test("distilgpt2's similarity equals the PyTorch peer's", async (t) => {
   }
 });
 
-test("XLM-R base's scores equal those from transformers' states", async (t) => {
+test("XLM-R base's scores equal those from transformers' states", needs("ntrex", "python"), async (t) => {
   const corpus = smallCorpus(12);
   const expected = python([oracle("language_statistics.py"), XLMR, corpus, ..."--layers 2 4 6 8 9".split(" ")]);
   const { settings, languages } = await rankLanguages(XLMR, { corpus });
@@ -50,14 +50,14 @@ test("XLM-R base's scores equal those from transformers' states", async (t) => {
   }
 });
 
-test("shards of PyTorch pickles give transformers' states", async () => {
+test("shards of PyTorch pickles give transformers' states", needs("python"), async () => {
   const folder = reconfigured("models/llama-sharded", (config) => config);
   python([oracle("pickled_shards.py"), folder]);
   const { model, program, ids, expected } = await openTinyModel("llama-sharded", folder);
   assert.ok(worstError(await runReference(program, ids, {}), expected, model.width) <= 0.0001);
 });
 
-test("older tokenizer files give the ids that transformers gives", async () => {
+test("older tokenizer files give the ids that transformers gives", needs("ntrex", "python"), async () => {
   const fetch = async (name, file) => readFileSync(await (await openRepository(name)).fetch(file));
   const pieces = { "tokenizer.model": readFileSync(fixture("sentencepiece/llama.model")) };
   const words = { "vocab.txt": await fetch("google-bert/bert-base-multilingual-cased", "vocab.txt") };

@@ -6,11 +6,12 @@ import { encodeModel } from "../../dist/engine/graph/onnx.js";
 import { stageWiring } from "../../dist/engine/runtime/engine.js";
 import { buildStages } from "../../dist/engine/runtime/stages.js";
 import { placeParts } from "../../dist/engine/runtime/weights.js";
-import { fixture, PYTHON } from "../support/paths.js";
+import { needs, PYTHON } from "../support/needs.js";
+import { oracle } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 import { tinyPrograms } from "../support/tiny-programs.js";
 
-test("the half-precision graphs pass ONNX's checker", async () => {
+test("the half-precision graphs pass ONNX's checker", needs("python"), async () => {
   const files = {};
   let models = 0;
   for (const [, program] of await tinyPrograms()) {
@@ -28,5 +29,5 @@ test("the half-precision graphs pass ONNX's checker", async () => {
       );
     }
   }
-  assert.equal(Number(execFileSync(PYTHON, [fixture("../oracles/check_onnx.py"), scratch(files)])), models);
+  assert.equal(Number(execFileSync(PYTHON, [oracle("check_onnx.py"), scratch(files)])), models);
 });

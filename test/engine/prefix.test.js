@@ -31,23 +31,26 @@ for (const name of TINY_MODELS) {
   const { model, ids, logits, logitTokens } = await openTinyModel(name);
   if (!logits) continue;
 
-  test(`${name} gives transformers' logits after a shared prefix`, async () => {
-    const program = logitsProgram(model, logitTokens);
-    const [precision, limit] = DEVICE === "cpu" ? ["float32", 0.0001] : ["bfloat16", 0.05 * model.blocks];
-    const target = { device: DEVICE, precision };
-    // The first text has transformers' logits. The others part from it in its middle, and one is longer.
-    const [text, ...others] = ids;
-    const prefix = text.slice(0, text.length >> 1);
-    const sequences = [...others.map((other) => [...prefix, ...other.slice(1)]), [...text, 5], text];
-    const apart = await runOnce({ ...program, sharesPrefix: false }, target, sequences);
-    const ways = {
-      whole: await runOnce(program, target, sequences),
-      "in stages": await runOnce(program, target, sequences, { ...SLOT, memoryBytes: 1 }),
-      "within one batch, as on a GPU": await runReference(program, sequences, {}),
-    };
-    for (const [way, rows] of Object.entries(ways)) {
-      const error = worstError(rows, apart.with(-1, logits[0]), logitTokens.length);
-      assert.ok(error <= limit, `${way}: relative error ${error}`);
-    }
-  });
+  // float32 shows a mistake on any device. bfloat16 keeps three digits, and its limit only shows that it runs.
+  const limits = { float32: 0.0001, ...(DEVICE === "cuda" && { bfloat16: 0.05 * model.blocks }) };
+  for (const [precision, limit] of Object.entries(limits)) {
+    test(`${name} gives transformers' logits after a shared prefix, in ${precision}`, async () => {
+      const program = logitsProgram(model, logitTokens);
+      const target = { device: DEVICE, precision };
+      // The first text has transformers' logits. The others part from it in its middle, and one is longer.
+      const [text, ...others] = ids;
+      const prefix = text.slice(0, text.length >> 1);
+      const sequences = [...others.map((other) => [...prefix, ...other.slice(1)]), [...text, 5], text];
+      const apart = await runOnce({ ...program, sharesPrefix: false }, target, sequences);
+      const ways = {
+        whole: await runOnce(program, target, sequences),
+        "in stages": await runOnce(program, target, sequences, { ...SLOT, memoryBytes: 1 }),
+        "within one batch, as on a GPU": await runReference(program, sequences, {}),
+      };
+      for (const [way, rows] of Object.entries(ways)) {
+        const error = worstError(rows, apart.with(-1, logits[0]), logitTokens.length);
+        assert.ok(error <= limit, `${way}: relative error ${error}`);
+      }
+    });
+  }
 }

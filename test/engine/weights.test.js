@@ -49,6 +49,22 @@ test("a download that was cut short is named", async () => {
   await assert.rejects(runOnce(program, INT8, ids), /model\.safetensors is not a whole safetensors file/);
 });
 
+test("mixed takes back the rounding of the activations, which int8 does not", async () => {
+  const model = await openModel(fixture("models/llama"));
+  const row = (name, values) => ({ ...filled(0, 64), recipe: name, read: () => Float32Array.from(values) });
+  // One outlier makes the other activations round badly. The weights are whole numbers, which round to themselves.
+  const x = Array.from({ length: 64 }, (_, at) => (at === 0 ? 50 : 0.19));
+  const weights = x.map((_, at) => (at % 2) * 127);
+  const exact = 32 * 127 * 0.19;
+  const step = (graph) => ({ output: int8Product(graph, graph.matrix(row("x", x)), row("weights", weights)) });
+  const error = async (precision) =>
+    Math.abs(
+      (await runOnce({ model, name: "outlier", steps: [step] }, { ...INT8, precision }, [[0]]))[0][0] / exact - 1,
+    );
+  assert.ok((await error("int8")) > 0.5);
+  assert.ok((await error("mixed")) < 0.0001);
+});
+
 test("the largest inputs and weights do not saturate an int8 product", async () => {
   const model = await openModel(fixture("models/llama"));
   const step = (graph) => ({ output: int8Product(graph, graph.matrix(filled(1, 64)), filled(1, 64)) });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { openRepository } from "../../dist/hub/repository.js";
-import { PYTHON } from "../support/paths.js";
+import { needs, PYTHON } from "../support/needs.js";
 import { scratch } from "../support/scratch.js";
 
 const MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
@@ -14,7 +14,7 @@ const python = (code, env) =>
     env: { ...process.env, ...env },
   }).trim();
 
-test("each side finds, with no network, what the other downloaded", async () => {
+test("each side finds, with no network, what the other downloaded", needs("python"), async () => {
   delete process.env.HF_HUB_CACHE;
   process.env.HF_HOME = scratch();
   const ours = await (await openRepository(MODEL)).fetch("config.json");

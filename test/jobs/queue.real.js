@@ -11,6 +11,7 @@ import { parseQueueAddress } from "../../dist/jobs/queue/address.js";
 import { encodeData } from "../../dist/store/codec.js";
 import { VERSION } from "../../dist/version.js";
 import { killChildren, startNode, until } from "../support/child.js";
+import { needs } from "../support/needs.js";
 import { CLI } from "../support/paths.js";
 import { startRedis } from "../support/redis.js";
 import { scratch } from "../support/scratch.js";
@@ -43,7 +44,7 @@ function inspect(t, { port }) {
   return client;
 }
 
-describe("a queue", { concurrency: 3 }, () => {
+describe("a queue", { concurrency: 3, ...needs("redis") }, () => {
   test("says when it has no workers, keeps a model loaded between runs, and passes errors on", async (t) => {
     const { url } = await startRedis();
     const first = open(t, url);

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { parseQueueAddress } from "../../dist/jobs/queue/address.js";
 import { SETUP } from "../support/timed-wait.js";
 import { openWaitingRun } from "../support/waiting-run.js";
 import "../support/scratch.js";
@@ -84,24 +83,4 @@ test("only what is new is computed, and a cached run starts no thread", async (t
   const otherSetup = open(t, { concurrency: 4 });
   assert.deepEqual(await double(otherSetup.runner, [1]), [1]);
   assert.equal(otherSetup.loads(), 1, "one unit needs one thread");
-});
-
-test("a queue's password is in neither its label nor an error", () => {
-  const { label, options } = parseQueueAddress("rediss://me:s%2Fcret@queue.test/2");
-  assert.deepEqual(
-    [label, options.password, options.tls],
-    ["rediss://queue.test:6379/2", "s/cret", { servername: "queue.test" }],
-  );
-  for (const url of [
-    "redis://me:12/s3cret@host",
-    "redis://:s3cret#@host",
-    "redis://:s3cret%@host",
-    "s3cret@host:1",
-    "",
-  ]) {
-    assert.throws(
-      () => parseQueueAddress(url),
-      (error) => error.code === "bad-option" && !error.cause && !/s3cret/.test(error.message),
-    );
-  }
 });

@@ -9,12 +9,12 @@ import { openProbedModel } from "../../dist/languages/scores/handler.js";
 import { shuffled } from "../../dist/stats/random.js";
 import { estimate } from "../../dist/stats/samples.js";
 import { coverage } from "../support/coverage.js";
+import { dataPath, needs } from "../support/needs.js";
 import { NTREX, ntrex, SMOL, XLMR } from "../support/ntrex.js";
-import { shared } from "../support/paths.js";
 import { SLOT } from "../support/tiny-models.js";
 
-test("XLM-R's alignment follows the size of its training corpora", async (t) => {
-  const against = shared("data/published/cc-100/sizes.csv");
+test("XLM-R's alignment follows the size of its training corpora", needs("ntrex", "published/cc-100"), async (t) => {
+  const against = dataPath("published/cc-100/sizes.csv");
   const record = await rankLanguages(XLMR, { corpus: NTREX, limit: 50, precision: "int8", against, unlisted: 0 });
   const { correlations, points } = record.against;
   for (const { score, spearman } of correlations) t.diagnostic(`${score}: ${JSON.stringify(spearman)}`);
@@ -36,25 +36,29 @@ function stopEarly(values, seed, within) {
   return { ...estimate(Float64Array.from(used)), pairs: used.length };
 }
 
-test("--within 0.01 needs at most 40% of the tokens, and its intervals hold the whole corpus's value", async (t) => {
-  const options = { corpus: NTREX, languages: ["deu", "zho-CN"] };
-  const whole = await rankLanguages(SMOL, options);
-  const early = await rankLanguages(SMOL, { ...options, within: 0.01 });
-  const tokens = ({ languages }) =>
-    languages.reduce((sum, { tokens }) => sum + tokens, Math.max(...languages.map((l) => l.tokens / l.tokenRatio)));
-  t.diagnostic(`${tokens(early) / tokens(whole)} of the tokens; ${early.languages.map((l) => `${l.id} ${l.pairs}`)}`);
-  assert.ok(tokens(early) <= 0.4 * tokens(whole));
+test(
+  "--within 0.01 needs at most 40% of the tokens, and its intervals hold the whole corpus's value",
+  needs("ntrex"),
+  async (t) => {
+    const options = { corpus: NTREX, languages: ["deu", "zho-CN"] };
+    const whole = await rankLanguages(SMOL, options);
+    const early = await rankLanguages(SMOL, { ...options, within: 0.01 });
+    const tokens = ({ languages }) =>
+      languages.reduce((sum, { tokens }) => sum + tokens, Math.max(...languages.map((l) => l.tokens / l.tokenRatio)));
+    t.diagnostic(`${tokens(early) / tokens(whole)} of the tokens; ${early.languages.map((l) => `${l.id} ${l.pairs}`)}`);
+    assert.ok(tokens(early) <= 0.4 * tokens(whole));
 
-  for (const { id, alignment, perPair } of whole.languages) {
-    const values = perPair.alignment.map((value) => value ?? Number.NaN);
-    const stops = Array.from({ length: 2000 }, (_, seed) => stopEarly(values, seed, 0.01));
-    const covered = stops.filter(({ low, high }) => low <= alignment.value && alignment.value <= high).length / 2000;
-    t.diagnostic(`${id}: covered ${covered}, mean pairs ${stops.reduce((sum, { pairs }) => sum + pairs, 0) / 2000}`);
-    assert.ok(covered >= 0.94);
-  }
-});
+    for (const { id, alignment, perPair } of whole.languages) {
+      const values = perPair.alignment.map((value) => value ?? Number.NaN);
+      const stops = Array.from({ length: 2000 }, (_, seed) => stopEarly(values, seed, 0.01));
+      const covered = stops.filter(({ low, high }) => low <= alignment.value && alignment.value <= high).length / 2000;
+      t.diagnostic(`${id}: covered ${covered}, mean pairs ${stops.reduce((sum, { pairs }) => sum + pairs, 0) / 2000}`);
+      assert.ok(covered >= 0.94);
+    }
+  },
+);
 
-test("the jackknife's interval covers alignment in samples of real sentences", async (t) => {
+test("the jackknife's interval covers alignment in samples of real sentences", needs("ntrex"), async (t) => {
   const { program, shape, openEncoder } = await openProbedModel(SMOL);
   const encode = await openEncoder();
   const engine = await loadEngine(program, { device: "cpu", precision: "int8" }, SLOT);

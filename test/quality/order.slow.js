@@ -8,14 +8,14 @@ import { qualityMetric } from "../../dist/metrics/quality/metric.js";
 import { spearman } from "../../dist/stats/correlation.js";
 import { mean } from "../../dist/stats/descriptive.js";
 import { metered } from "../support/metered.js";
-import { shared } from "../support/paths.js";
+import { dataPath, needs } from "../support/needs.js";
 import { STAND_INS } from "../support/stand-ins.js";
 
 const [SOURCES, TRANSLATIONS] = [12, 10];
 
 /** The first short sources that have enough different translations. */
 function groupsOf(pair) {
-  const root = shared("data/wmt/wmt24-news-systems/txt");
+  const root = dataPath("wmt/wmt24-news-systems/txt");
   const lines = (path) => readFileSync(`${root}/${path}`, "utf8").split("\n").slice(1);
   const systems = readdirSync(`${root}/system-outputs/${pair}`).map((name) => lines(`system-outputs/${pair}/${name}`));
   return lines(`sources/${pair}.txt`)
@@ -27,10 +27,9 @@ function groupsOf(pair) {
     .slice(0, SOURCES);
 }
 
-const groups = (process.env.ORDER_PAIRS ?? "en-de,en-es").split(",").flatMap(groupsOf);
-
 for (const [family, standIn] of Object.entries(STAND_INS)) {
-  test(family, async (context) => {
+  test(family, needs("wmt/wmt24-news-systems", "python", "comet"), async (context) => {
+    const groups = (process.env.ORDER_PAIRS ?? "en-de,en-es").split(",").flatMap(groupsOf);
     assert.ok(groups.length >= 24);
     const score = (precision) =>
       metered(qualityMetric(family, standIn())).score(groups.flat(), { device: "cpu", precision });

@@ -1,4 +1,3 @@
-// Needs Chromium: Debian's `chromium` package, or the program that CHROMIUM names.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,12 +5,14 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { saveReport } from "../../dist/index.js";
+import { CHROMIUM, needs } from "../support/needs.js";
 import { KINDS, MARKUP, manyLanguages, manySolutions, stored, storedWith } from "../support/records.js";
 import { scratch } from "../support/scratch.js";
 import { madeUpRows, run } from "../support/translation-tables.js";
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
-after(() => browser.close());
+const BROWSER = needs("chromium");
+const browser = BROWSER.skip ? null : await chromium.launch({ executablePath: CHROMIUM });
+after(() => browser?.close());
 
 /** Opens the runs' report. The test fails on any console message, error, dialog or request that follows. */
 async function open(t, records, options = {}) {
@@ -35,7 +36,7 @@ async function open(t, records, options = {}) {
 const section = (page, title) => page.locator("section", { has: page.locator(`h2:text-is("${title}")`) });
 const firstCells = (table) => table.locator("tbody tr:visible td:first-child bdi").allTextContents();
 
-test("users' text is shown literally in every kind of report, and fits a phone", async (t) => {
+test("users' text is shown literally in every kind of report, and fits a phone", BROWSER, async (t) => {
   const page = await open(
     t,
     KINDS.map((kind) => storedWith(kind, MARKUP)),
@@ -47,7 +48,7 @@ test("users' text is shown literally in every kind of report, and fits a phone",
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
 });
 
-test("tables sort by number and by text, with the unmeasured last", async (t) => {
+test("tables sort by number and by text, with the unmeasured last", BROWSER, async (t) => {
   const record = stored("languages");
   const values = { German: 10, French: null, Thai: 9, Swahili: -1 };
   for (const language of record.languages) language.mexa = values[language.name.split(" ")[0]];
@@ -62,7 +63,7 @@ test("tables sort by number and by text, with the unmeasured last", async (t) =>
   assert.equal(await table.locator("[aria-sort]").count(), 1);
 });
 
-test("400 languages filter, fold and print in full", async (t) => {
+test("400 languages filter, fold and print in full", BROWSER, async (t) => {
   const record = manyLanguages(400);
   record.languages[7].name = "Yorùbá";
   const page = await open(t, [record]);
@@ -83,14 +84,14 @@ test("400 languages filter, fold and print in full", async (t) => {
   assert.equal(await hiddenHeight("Geometry"), 0);
 });
 
-test("100 languages by 70 solutions fill the grid, and a language opens", async (t) => {
+test("100 languages by 70 solutions fill the grid, and a language opens", BROWSER, async (t) => {
   const page = await open(t, [manySolutions(100, 70)]);
   assert.equal(await page.locator(".cell").count(), 7000);
   await page.locator(".language > summary").first().click();
   assert.equal(await page.locator(".language[open] .row").count(), 70);
 });
 
-test("right-to-left text runs from the right, and an unmeasurable language says so", async (t) => {
+test("right-to-left text runs from the right, and an unmeasurable language says so", BROWSER, async (t) => {
   const arabic = madeUpRows({ language: "ar", noise: 9 }).map((row) => ({
     ...row,
     translation: `PDF ملف جديد تمامًا ${row.solution}`,
@@ -105,7 +106,7 @@ test("right-to-left text runs from the right, and an unmeasurable language says 
   assert.match(await section(page, "Solutions by language").textContent(), /Arabic.*Cannot tell/);
 });
 
-test("a saved chart is an SVG file that draws its marks where the page does", async (t) => {
+test("a saved chart is an SVG file that draws its marks where the page does", BROWSER, async (t) => {
   const page = await open(t, [storedWith("languages", "<&\x01>")]);
   const figure = section(page, "Ranking").locator("figure");
   const [download] = await Promise.all([page.waitForEvent("download"), figure.getByRole("button").click()]);
@@ -127,7 +128,7 @@ test("a saved chart is an SVG file that draws its marks where the page does", as
   );
 });
 
-test("dark mode is dark on screen and white on paper, and the page reads without scripts", async (t) => {
+test("dark mode is dark on screen and white on paper, and the page reads without scripts", BROWSER, async (t) => {
   const page = await open(t, [stored("languages")], { colorScheme: "dark", javaScriptEnabled: false });
   const paper = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
   assert.ok((await paper()) < 40);

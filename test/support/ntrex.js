@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { PYTHON, shared } from "./paths.js";
+import { dataPath, PYTHON } from "./needs.js";
 
 export const SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct";
 export const XLMR = "FacebookAI/xlm-roberta-base";
-export const NTREX = shared("data/ntrex/NTREX-128");
+export const NTREX = dataPath("ntrex/NTREX-128");
 
 export const linesOf = (file) => readFileSync(`${NTREX}/${file}`, "utf8").trimEnd().split(/\r?\n/);
 export const ntrex = (id) => linesOf(`newstest2019-${id === "eng" ? "src" : "ref"}.${id}.txt`);

@@ -127,7 +127,7 @@ class Coordinator implements Backend {
 const QUIET_TICKS = 2000 / TICK_MS;
 
 /** One run's view of the workers. It tells the user why the run waits, and ends a run that none of them will serve. */
-class WorkerMonitor {
+export class WorkerMonitor {
   concurrency = 0;
   staged = false;
   readonly #refusers = new Set<string>();
