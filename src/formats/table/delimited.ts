@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import type { ParseStepResult } from "papaparse";
 import { sum } from "../../stats/descriptive.js";
 import { badInput, LIMITS, overLimit } from "../input.js";
 import { readLines, streamLines } from "../text/lines.js";
@@ -115,10 +116,16 @@ function parseRecords(lines: readonly string[], { delimiter, quoting }: Dialect)
     const quotedCell = new RegExp(`(?<=^|[\\n${delimiter.replace(/[\\\]^-]/, "\\$&")}]) *("[^"]*(?:""[^"]*)*"?)`, "g");
     text = text.replace(quotedCell, "$1");
   }
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n", fastMode: !quoting });
-  const broken = errors.find(({ code }) => code === "InvalidQuotes");
+  // Rows that the parser collected itself would stay in memory until the next full garbage collection.
+  const rows: string[][] = [];
+  let broken = -1;
+  function step({ data, errors }: ParseStepResult<string[]>): void {
+    if (broken < 0 && errors.some(({ code }) => code === "InvalidQuotes")) broken = rows.length;
+    rows.push(data);
+  }
+  Papa.parse(text, { delimiter, newline: "\n", fastMode: !quoting, step });
   // The last row is what follows the last line end: nothing, or the start of a record.
-  return { rows: data.slice(0, broken ? broken.row : -1), isBroken: broken !== undefined };
+  return { rows: rows.splice(0).slice(0, broken), isBroken: broken >= 0 };
 }
 
 interface FixedLayout {

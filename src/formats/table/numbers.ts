@@ -31,10 +31,9 @@ function parseWith(mark: DecimalMark, cell: Cell): number | null {
 
 /** A score or rating. Those stay under a thousand, so either mark is a decimal mark. */
 export function parseScore(cell: Cell): number | null {
-  if (typeof cell === "number" || DECIMAL.test(cell)) {
-    const value = Number(cell);
-    return Number.isFinite(value) ? value : null;
-  }
+  const value = Number(cell);
+  // Number also reads blanks and hexadecimals, but those are whole, so most scores need no pattern.
+  if (typeof cell === "number" || value % 1 || DECIMAL.test(cell)) return Number.isFinite(value) ? value : null;
   return parseWith(cell.includes(",") ? "," : ".", cell);
 }
 
