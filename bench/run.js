@@ -1,4 +1,4 @@
-// Times lingrank: npm run bench -- [CASE...] [options]. docs/performance.md describes the cases.
+// Times lingrank: npm run bench -- [CASE...] [options]. docs/validation.md has the figures.
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";

@@ -1,4 +1,4 @@
-// The public API, described in docs/library.md. Native code and large libraries load only when a function needs them.
+// The public API, described in docs/reference.md. Native code and large libraries load only when a function needs them.
 
 export type { AccuracyOptions } from "./accuracy/measure.js";
 export { type CacheContents, type CachePart, clearCache, listCache, type StoredModel } from "./cache.js";

@@ -13,8 +13,8 @@ import { scratch } from "../support/scratch.js";
 import { fillReviewSheets, stageFor, standInHub, WMT } from "./stage.js";
 
 const RUNNABLE = /^(lingrank|node (examples|dist)\/)/;
-/** These need Redis, a GPU, a deeper model, a workbook or the released weights. pages.test.js checks their options. */
-const OUT_OF_REACH = /--queue|--device cuda|float16|--layers \d|\.xlsx|(compare|--against) [A-Z]+\b|lingrank verify/;
+/** These need Redis or the released weights. pages.test.js checks their options. */
+const OUT_OF_REACH = /--queue|lingrank verify/;
 
 const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 const hub = await standInHub();

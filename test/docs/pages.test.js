@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { Command } from "commander";
@@ -20,6 +20,16 @@ async function parse(line) {
     { from: "user" },
   );
 }
+
+test("the reference or a guide names every option of every command", async () => {
+  const manual = [...PAGES].flatMap(([path, page]) => (path.startsWith("docs") ? page : [])).join("\n");
+  for (const file of readdirSync(join(ROOT, "src/cli/commands"))) {
+    const command = new Command();
+    (await import(`../../dist/cli/commands/${file.replace(".ts", ".js")}`)).define(command);
+    for (const { long } of [command, ...command.commands].flatMap(({ options }) => options))
+      assert.match(manual, new RegExp(`${long}(?![\\w-])`), `${file}: ${long}`);
+  }
+});
 
 for (const [path, page] of PAGES) {
   test(`${path}: its commands and npm scripts exist, and its links lead somewhere`, async () => {

@@ -19,8 +19,8 @@ test("importing the package prints, writes and starts nothing, and loads no nati
   assert.deepEqual([stdout, stderr, status, readdirSync(home)], ["[]\n", "", 0, []]);
 });
 
-test("the library's page names every export", async () => {
-  const page = readFileSync(join(ROOT, "docs/library.md"), "utf8");
+test("the reference names every export", async () => {
+  const page = readFileSync(join(ROOT, "docs/reference.md"), "utf8");
   const names = Object.keys(await import("lingrank"));
   assert.deepEqual(
     names.filter((name) => !page.includes(`\`${name}`)),
