@@ -47,6 +47,7 @@ export const statusSchema = z.object({
   name: z.string(),
   queue: z.string().nullable(),
   /** How many units it runs at once: 0 until the model is loaded. */
+  /** Units that it runs at once. Other builds read this status, so the name is fixed. */
   seats: z.int().nonnegative(),
   staged: z.boolean().optional(),
   loading: z
