@@ -6,13 +6,15 @@ import { readHumanRatings } from "../dist/formats/translations/ratings.js";
 import { Usage } from "../dist/jobs/usage.js";
 import { describeMetric, loadMetric } from "../dist/metrics/registry.js";
 import { mean } from "../dist/stats/descriptive.js";
-import { checkAgainstPeople, toRatingMatrix } from "../dist/translations/human/ratings.js";
+import { checkAgainstPeople } from "../dist/translations/human/check.js";
+import { panelOf, rankByPeople } from "../dist/translations/human/panel.js";
 import { VALID } from "../dist/translations/input/grid.js";
 import { readInput } from "../dist/translations/input/read.js";
 import { ScoredInput } from "../dist/translations/input/scored-input.js";
+import { rankByMetrics } from "../dist/translations/ranking/by-metrics.js";
 import { chrfConsensus, completeness } from "../dist/translations/ranking/embedding-signals.js";
 import { rankSolutions } from "../dist/translations/ranking/rank.js";
-import { buildScoreboard } from "../dist/translations/ranking/scoreboard.js";
+import { buildScoreboard, distances } from "../dist/translations/ranking/scoreboard.js";
 
 const [wmt23, wmt24, limit = "40"] = process.argv.slice(2);
 const PAIRS = [
@@ -42,9 +44,9 @@ async function labseConsensus({ states, firstCopy, translations, solutions }) {
 }
 
 async function prepare(id, folder) {
-  const ratings = (await readHumanRatings(folder)).filter(({ language }) => language === id);
-  const [{ solutions: all }] = (await readInput(folder, [], { languages: [id] })).grids;
-  const solutions = all.filter((name) => ratings.some(({ solution }) => solution === name));
+  const ratings = (await readHumanRatings(folder)).files.flat().filter(({ language }) => language === id);
+  const [whole] = (await readInput(folder, [], { languages: [id] })).grids;
+  const solutions = whole.solutions.filter((name) => ratings.some(({ solution }) => solution === name));
   const [grid] = (await readInput(folder, [], { languages: [id], solutions, limit: Number(limit) })).grids;
   await new ScoredInput({ grids: [grid] }, {}, new Usage()).complete(
     ["labse", "minilm"].map((id) => describeMetric(id)),
@@ -60,17 +62,23 @@ async function prepare(id, folder) {
     id,
     grid,
     signals,
-    ratingMatrix: toRatingMatrix(ratings.filter(({ solution }) => solutions.includes(solution))),
+    byPeople: rankByPeople(
+      panelOf(
+        ratings.filter(({ solution }) => solutions.includes(solution)),
+        whole,
+      ),
+      () => true,
+    ),
   };
 }
 
-function check({ grid, signals, ratingMatrix }, recipe, gap = 0) {
-  const { columns } = buildScoreboard(
+function check({ grid, signals, byPeople }, recipe, gap = 0) {
+  const board = buildScoreboard(
     grid,
     recipe.map((name) => signals[name]),
   );
-  const named = new Map(Array.from(columns, ([solution, column]) => [grid.solutions[solution], column]));
-  return checkAgainstPeople(ratingMatrix, new Map(), rankSolutions(named, gap)).ranking;
+  const ranking = rankSolutions(board, distances(board), { confirms: (_, size) => size >= gap, objectors: () => [] });
+  return checkAgainstPeople(byPeople, new Map(), ranking).ranking;
 }
 
 const cases = [];
@@ -99,8 +107,9 @@ console.table({
 console.table(Object.fromEntries(cases.map(({ id }, index) => [`without ${id}`, heldOut[index].join(" + ")])));
 console.log(`Best on all six: ${bestWithout(-1).join(" + ")}`);
 
-function reversals(recipeOf, gap) {
-  const checks = cases.map((one, index) => check(one, recipeOf(index), gap));
+const reversals = (recipeOf, gap) => reversed(cases.map((one, index) => check(one, recipeOf(index), gap)));
+
+function reversed(checks) {
   const total = (key) => checks.reduce((sum, found) => sum + found[key], 0);
   return `${total("reversed")} of ${total("claimed")}`;
 }
@@ -110,6 +119,13 @@ console.table(
     gap,
     "the pair alone": reversals(() => ["labse", "minilm"], gap),
     "chosen on the other five": reversals((index) => heldOut[index], gap),
-    "as shipped": reversals(() => ["labse", "chrf-consensus", "completeness"], gap),
+    "the mix in use": reversals(() => ["labse", "chrf-consensus", "completeness"], gap),
   })),
 );
+
+const metrics = ["labse", "minilm"].map((id) => describeMetric(id));
+const shipped = cases.map(({ grid, byPeople }) => {
+  const ranking = rankByMetrics(grid, { metrics, areEmbeddings: true, witnesses: new Map(), isShown: () => true });
+  return checkAgainstPeople(byPeople, new Map(), ranking).ranking;
+});
+console.log(`As shipped, where each metric must confirm a difference: ${reversed(shipped)}`);

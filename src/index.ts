@@ -18,9 +18,12 @@ export type { MetricKind, ScoredRow, ScoreRecord } from "./record/score.js";
 export type { ThresholdsRecord } from "./record/thresholds.js";
 export type {
   GatedLanguage,
+  HeadToHead,
   Outcome,
   PairResult,
+  QualifiedBy,
   RankedSolution,
+  SolutionResult,
   Standing,
   TranslationsRecord,
   Verdict,
@@ -55,7 +58,7 @@ export const rankLanguages = lazily(languages, "rankLanguages");
 export const planLanguages = lazily(languages, "planLanguages");
 
 const translations = () => import("./translations/rank-translations.js");
-/** Ranks translation solutions in each language where a pair of independent metrics agrees well enough. */
+/** Says which translation solutions are better in each language, as far as two independent metrics agree on it. */
 export const rankTranslations = lazily(translations, "rankTranslations");
 /** What `rankTranslations` would download, hold in memory and take. */
 export const planTranslations = lazily(translations, "planTranslations");

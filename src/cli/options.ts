@@ -94,8 +94,8 @@ export function addPairsOption(command: Command): Command {
 export function addInputOptions(command: Command, languages = "only these: codes, names or pairs"): Command {
   return command
     .argument(
-      "<input>",
-      "a table (CSV, TSV, JSON Lines, xlsx), a WMT folder, or a pattern: '{solution}/{language}.xlf'",
+      "<input...>",
+      "a table (CSV, TSV, JSON Lines, xlsx), a WMT folder, a pattern ('{solution}/{language}.xlf'), or a file for each solution",
     )
     .option(
       "--models <id=model>",
@@ -111,5 +111,5 @@ export function addInputOptions(command: Command, languages = "only these: codes
     .option("--shared-segments", "only the segments that every solution has")
     .option("--columns <role=title>", "what the input calls a column or metric: solution=Engine", parseAssignments)
     .option("--language <language>", "the language of an input that names none")
-    .option("--source <path>", "for a tree of text files: the source file, or a pattern");
+    .option("--source <path>", "for text files: the source file, or a pattern");
 }

@@ -36,14 +36,14 @@ export async function withLibrary<Result>(
 /** Text for people, or data in pieces. */
 type Rendered = string | Generator<string>;
 
-type LibraryCall<Options, Result> = (input: string, options: Options) => Promise<Result>;
+type LibraryCall<Input, Options, Result> = (input: Input, options: Options) => Promise<Result>;
 
 /** The action of a command that runs a model. `choose` gives the library's function and its dry run. */
-export function modelAction<Flags extends RunFlags, Run extends RunRecord>(
-  choose: (library: Library) => [run: LibraryCall<Flags, Run>, plan: LibraryCall<Flags, Plan>],
+export function modelAction<Input, Flags extends RunFlags, Run extends RunRecord>(
+  choose: (library: Library) => [run: LibraryCall<Input, Flags, Run>, plan: LibraryCall<Input, Flags, Plan>],
   render: (record: Run, flags: Flags) => Rendered,
 ) {
-  return (input: string, flags: Flags) =>
+  return (input: Input, flags: Flags) =>
     withLibrary(async (library, control) => {
       const [[run, plan], options] = [choose(library), { ...flags, ...control }];
       if (flags.dryRun) return presentPlan(await plan(input, options), flags);

@@ -1,5 +1,6 @@
 import type { Stats } from "node:fs";
 import { stat } from "node:fs/promises";
+import { extname, resolve, sep } from "node:path";
 import { LingrankError } from "../errors.js";
 import { listed } from "../present/format.js";
 
@@ -48,4 +49,16 @@ export async function requireFile(path: string, maxBytes = Infinity): Promise<vo
   const stats = await inspect(path);
   if (!stats.isFile()) throw badInput(path, `expected a file, not a ${stats.isDirectory() ? "folder" : "pipe"}.`);
   if (stats.size > maxBytes) throw overLimit(path, "the file", maxBytes, "bytes");
+}
+
+/** What tells files apart: their names, else their folders' names, else as much of their paths as it takes. */
+export function shortNames(paths: readonly string[]): string[] {
+  const whole = paths.map((path) => resolve(path).split(sep));
+  const bare = whole.map((parts) =>
+    parts.with(-1, parts.at(-1)!.slice(0, -extname(parts.at(-1)!).length || undefined)),
+  );
+  const differing = (lists: string[][]) =>
+    lists.map((parts) => parts.filter((part, at) => lists.some((other) => other[at] !== part)).join("/"));
+  const choices = [bare.map((parts) => parts.at(-1)!), differing(bare), differing(whole)];
+  return choices.find((names) => new Set(names).size === paths.length && !names.includes("")) ?? [...paths];
 }

@@ -55,7 +55,7 @@ const BUILT_IN: readonly MetricSpec[] = [
 export const BUILT_IN_METRICS: readonly string[] = BUILT_IN.map(({ id }) => id);
 
 /** A score table has these columns already. */
-const RESERVED_IDS = ["language", "segment", "solution", "source", "translation", "__proto__"];
+const RESERVED_IDS = ["language", "document", "segment", "solution", "source", "translation", "__proto__"];
 
 /** By metric id, the model to use for it. A new id stands for a sentence-transformers model. */
 export type MetricModels = Readonly<Record<string, string>>;

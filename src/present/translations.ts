@@ -1,17 +1,23 @@
 // What every view says of a `translations` or a `calibrate` run.
 
+import type { UsedMetric } from "../record/score.js";
 import type { ThresholdsRecord } from "../record/thresholds.js";
 import {
+  FAULT_KINDS,
+  type FaultKind,
   type GatedLanguage,
+  type HeadToHead,
   type HumanCheck,
   type LanguageGroup,
   type OrderMatch,
-  OUTCOMES,
   type PairResult,
+  type QualifiedBy,
   type RankedSolution,
   type SolutionFaults,
+  type SolutionResult,
   type Standing,
   type TranslationsRecord,
+  type Verdict,
 } from "../record/translations.js";
 import { groupBy, sum } from "../stats/descriptive.js";
 import {
@@ -24,7 +30,7 @@ import {
   RANK_COLUMN,
   textColumn,
 } from "./columns.js";
-import { capitalised, counted, decimal, hundredths, scriptLabel } from "./format.js";
+import { capitalised, counted, decimal, hundredths, joined, type NumberFormat, scriptLabel } from "./format.js";
 
 /** Up to this many languages are shown in full, and not summarised by kind. */
 export const FEW_LANGUAGES = 3;
@@ -36,9 +42,17 @@ export const rankedLanguages = <Language extends GatedLanguage>(languages: reado
 export const rankedSentence = (languages: readonly GatedLanguage[]) =>
   `Solutions can be ranked in ${rankedLanguages(languages).length} of ${counted(languages.length, "language")}`;
 
-/** The overall order comes from the metrics' rankings, and says something new only where there are several. */
+/** The overall order says something new only where several languages are ranked. */
 export function shownOverall({ languages, overall }: TranslationsRecord): Standing[] {
-  return rankedLanguages(languages).filter(({ rankedBy }) => rankedBy?.kind !== "human").length > 1 ? overall : [];
+  return rankedLanguages(languages).length > 1 ? overall : [];
+}
+
+/** The record's languages without the solutions that the user hid. */
+export function shownLanguages({ languages, shortlist }: TranslationsRecord): GatedLanguage[] {
+  return languages.map((language) => ({
+    ...language,
+    solutions: language.solutions.filter(({ solution }) => shortlist?.includes(solution) ?? true),
+  }));
 }
 
 /** Embeddings support the rank ranges, and neither scores nor an order within a range. */
@@ -52,7 +66,7 @@ export function shownRanking(language: GatedLanguage): RankedSolution[] {
   );
 }
 
-/** No other solution is significantly better. */
+/** No other solution beats it. */
 export const isLeader = ({ rank }: RankedSolution) => rank.best === 1;
 
 export const leadersOf = (language: GatedLanguage) =>
@@ -60,8 +74,38 @@ export const leadersOf = (language: GatedLanguage) =>
     .filter(isLeader)
     .map(({ solution }) => solution);
 
+export const hasDifferences = ({ solutions }: GatedLanguage) => solutions.some(({ beats }) => beats.length > 0);
+
+export const unrankedWords = (language: GatedLanguage) => (hasDifferences(language) ? "Not ranked" : "Cannot tell");
+
 export const pairsThatRan = ({ pairs }: TranslationsRecord) => Object.keys(pairs).filter((pair) => pairs[pair]!.ran);
-export const idlePairs = ({ pairs }: TranslationsRecord) => Object.keys(pairs).filter((pair) => !pairs[pair]!.ran);
+
+/** It takes three solutions to measure any. */
+export const hasAgreement = ({ languages }: TranslationsRecord) =>
+  gateRows(languages).some(({ agreement }) => agreement !== null);
+
+/** "comet-kiwi and metricx". */
+export const pairTitle = ({ pairs }: TranslationsRecord, pair: string) => joined(pairs[pair]?.metrics ?? [pair]);
+
+export const VERDICT_WORDS: Record<Verdict, string> = {
+  agrees: "high enough",
+  inconclusive: "not sure",
+  disagrees: "too low",
+  undiscriminating: "MetricX too flat",
+  "not-run": "not measured",
+};
+
+const QUALIFIED_WORDS: Record<QualifiedBy, string> = {
+  "this-run": "this run",
+  published: "published results",
+  "earlier-run": "the earlier run",
+};
+
+export const QUALIFIED_COLUMN = textColumn(
+  "Qualified by",
+  (row: GatedLanguage) => row.qualifiedBy,
+  (by) => QUALIFIED_WORDS[by],
+);
 
 /** One for each language and pair of metrics. */
 export const gateRows = (languages: readonly GatedLanguage[]) =>
@@ -70,8 +114,12 @@ export const gateRows = (languages: readonly GatedLanguage[]) =>
   );
 
 export const GATE_COLUMNS = {
-  pair: textColumn("Pair", (row) => row.pair),
-  verdict: textColumn("Verdict", (row) => row.verdict),
+  pair: textColumn("Metrics", (row) => row.pair),
+  verdict: textColumn(
+    "Verdict",
+    (row: PairResult) => row.verdict,
+    (verdict) => VERDICT_WORDS[verdict],
+  ),
   agreement: estimateColumn("Agreement [90%]", (row) => row.agreement, decimal, { ends: true }),
   minimum: numberColumn("Minimum", (row) => row.minimum),
   segments: countColumn("Segments", (row) => row.segments),
@@ -94,6 +142,87 @@ export const RANKING_COLUMNS = {
   score: estimateColumn("Score", (row) => row.score, hundredths),
 } satisfies Columns<RankedSolution>;
 
+export const metricTitle = ({ id, higherIsBetter }: UsedMetric) => (higherIsBetter ? id : `${id} (lower is better)`);
+
+/** Scores run from 0 to 1, to 25 or to 100. */
+function meanFormat({ solutions }: GatedLanguage, metric: string): NumberFormat {
+  const largest = Math.max(0, ...solutions.map(({ means }) => Math.abs(means[metric]?.value ?? 0)));
+  return (value) => decimal(value, largest > 25 ? 1 : largest > 1 ? 2 : 3);
+}
+
+export type SolutionRow = SolutionResult & {
+  rank: RankedSolution["rank"] | null;
+  score: RankedSolution["score"] | null;
+};
+
+/** In the ranking's order. Without one, those that beat the most come first, and otherwise they go by name. */
+export function solutionRows(language: GatedLanguage): SolutionRow[] {
+  const ranking = shownRanking(language);
+  const places = new Map(ranking.map(({ solution }, place) => [solution, place]));
+  const placeOf = ({ solution }: SolutionResult) => places.get(solution) ?? ranking.length;
+  return language.solutions
+    .toSorted((a, b) => placeOf(a) - placeOf(b) || b.beats.length - a.beats.length)
+    .map((row) => ({ rank: null, score: null, ...row, ...ranking[placeOf(row)] }));
+}
+
+const metricsIn = ({ metrics }: TranslationsRecord, { solutions }: GatedLanguage) =>
+  metrics.filter(({ id }) => solutions.some(({ means }) => Object.hasOwn(means, id)));
+
+/** Empty where nothing is ranked or scored. */
+export function solutionColumns(record: TranslationsRecord, language: GatedLanguage): Column<SolutionRow>[] {
+  const { ranking, rankedBy } = language;
+  const means = metricsIn(record, language).map((metric) =>
+    numberColumn(
+      metricTitle(metric),
+      (row: SolutionRow) => row.means[metric.id]?.value,
+      meanFormat(language, metric.id),
+    ),
+  );
+  if (ranking !== null) {
+    const score = estimateColumn(
+      rankedBy?.kind === "human" ? "Rating" : "Score",
+      (row: SolutionRow) => row.score,
+      hundredths,
+    );
+    return [RANK_COLUMN, SOLUTION_COLUMN, ...(isCoarse(language) ? [] : [score]), ...means];
+  }
+  const beats = textColumn("Better than", ({ beats: rivals }: SolutionRow) =>
+    rivals.length > 2 ? `${rivals.length} others` : rivals.join(", ") || null,
+  );
+  return means.length > 0 ? [SOLUTION_COLUMN, ...means, ...(hasDifferences(language) ? [beats] : [])] : [];
+}
+
+export const differenceTitle = ({ solution }: HeadToHead) => `${solution}'s mean minus its rival's, with 95% intervals`;
+
+export const comparisonColumns = (record: TranslationsRecord, language: GatedLanguage): Column<HeadToHead>[] => [
+  textColumn("Rival", (row) => row.rival),
+  ...metricsIn(record, language).map((metric) =>
+    estimateColumn(
+      metricTitle(metric),
+      (row: HeadToHead) => row.differences[metric.id],
+      meanFormat(language, metric.id),
+      { ends: true },
+    ),
+  ),
+  countColumn("Segments won", (row) => row.won),
+  countColumn("Lost", (row) => row.lost),
+];
+
+/** Where each of the two foremost solutions falls furthest behind the other. */
+export function worstSegments({ comparisons: [first] }: GatedLanguage) {
+  if (!first) return [];
+  const { solution, rival, regressions, gains } = first;
+  return [
+    { title: `Where ${solution} is worst against ${rival}`, segments: regressions },
+    { title: `Where ${rival} is worst against ${solution}`, segments: gains },
+  ].filter(({ segments }) => segments.length > 0);
+}
+
+export const quotedScores = (scores: Record<string, number>): string =>
+  Object.entries(scores)
+    .map(([id, score]) => `${id} ${hundredths(score)}`)
+    .join(", ");
+
 export const STANDING_COLUMNS = {
   solution: SOLUTION_COLUMN,
   strength: numberColumn("Strength", (row) => row.strength, hundredths),
@@ -113,9 +242,8 @@ export const FAULT_COLUMNS = {
   copied: countColumn("Untranslated", (row) => row.copied),
   lostPlaceholders: countColumn("Lost placeholders", (row) => row.lostPlaceholders),
   wrongScript: countColumn("Wrong script", (row) => row.wrongScript),
-} satisfies Columns<SolutionFaults>;
-
-const FAULT_KINDS = ["missing", "empty", "copied", "lostPlaceholders", "wrongScript"] as const;
+  unscored: countColumn("Not scored", (row) => row.unscored),
+} satisfies Record<"solution" | FaultKind, Column<SolutionFaults>>;
 
 export const faultCount = (faults: SolutionFaults) => sum(FAULT_KINDS.map((kind) => faults[kind] ?? 0));
 
@@ -125,7 +253,7 @@ export const failedOutputs = ({ empty, copied }: SolutionFaults) => (empty ?? 0)
 export function faultySolutions(languages: readonly GatedLanguage[]): SolutionFaults[] {
   const all = languages.flatMap(({ solutions }) => solutions).filter((faults) => faultCount(faults) > 0);
   const totals = Array.from(groupBy(all, ({ solution }) => solution).values(), (found) => {
-    const total = { ...found[0]! };
+    const total: SolutionFaults = { ...found[0]! };
     for (const kind of FAULT_KINDS) {
       const counts = found.flatMap((faults) => faults[kind] ?? []);
       if (counts.length > 0) total[kind] = sum(counts);
@@ -163,10 +291,16 @@ export function languageGroups({ summary }: TranslationsRecord) {
 
 export const groupColumns = (record: TranslationsRecord): Column<LanguageGroup>[] => [
   countColumn("Languages", (group) => group.languages),
-  ...OUTCOMES.map((outcome) => countColumn(capitalised(outcome), (group: LanguageGroup) => group.outcomes[outcome])),
-  ...pairsThatRan(record).flatMap((pair) =>
+  countColumn("Agreement high enough", ({ outcomes }) => outcomes.both + outcomes.one),
+  ...(record.summary.outcomes.both > 0
+    ? [countColumn("For both kinds of metric", ({ outcomes }: LanguageGroup) => outcomes.both)]
+    : []),
+  ...pairsThatRan(record).flatMap((pair, _, { length }) =>
     (["mean", "median"] as const).map((kind) =>
-      numberColumn(`${capitalised(kind)} ${pair} agreement`, (group: LanguageGroup) => group.agreement[pair]?.[kind]),
+      numberColumn(
+        `${capitalised(kind)} agreement${length > 1 ? `, ${pair}` : ""}`,
+        (group: LanguageGroup) => group.agreement[pair]?.[kind],
+      ),
     ),
   ),
 ];

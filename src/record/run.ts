@@ -19,3 +19,10 @@ export const runRecordSchema = z.discriminatedUnion("kind", [
 export type RunRecord = z.infer<typeof runRecordSchema>;
 export type RunKind = RunRecord["kind"];
 export type RecordOf<Kind extends RunKind> = Extract<RunRecord, { kind: Kind }>;
+
+/** An older `translations` record that did not come through `loadRun` lacks the fields that have defaults. */
+export function upToDate(record: RunRecord): RunRecord {
+  return record.kind === "translations" && !record.languages[0]?.comparisons
+    ? translationsRecordSchema.parse(record)
+    : record;
+}

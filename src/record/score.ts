@@ -12,7 +12,10 @@ export const usedMetricSchema = z.object({
 });
 export type UsedMetric = z.infer<typeof usedMetricSchema>;
 
-/** Each metric's id is a further key. It holds the score in the metric's own direction, or null. */
+/**
+ * Each metric's id is a further key. It holds the score in the metric's own direction, or null.
+ * So is `document`, where the input names any.
+ */
 const scoredRowSchema = z
   .object({
     language: z.string(),

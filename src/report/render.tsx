@@ -5,7 +5,7 @@ import { compareRuns } from "../compare/compare-runs.js";
 import { LingrankError } from "../errors.js";
 import { lastPart } from "../present/format.js";
 import { isParallel } from "../present/languages.js";
-import type { RunRecord } from "../record/run.js";
+import { type RunRecord, upToDate } from "../record/run.js";
 import { groupBy } from "../stats/descriptive.js";
 import { VERSION } from "../version.js";
 import { accuracyPage } from "./languages/accuracy.js";
@@ -19,7 +19,7 @@ import { thresholdsPage } from "./translations/thresholds.js";
 /** One self-contained HTML page about the runs. Runs that can be compared are also set side by side. */
 export async function renderReport(records: readonly RunRecord[]): Promise<string> {
   if (records.length === 0) throw new LingrankError("bad-option", "A report needs one run or more.");
-  return renderDocument(pagesOf(records));
+  return renderDocument(pagesOf(records.map(upToDate)));
 }
 
 function pagesOf(records: readonly RunRecord[]): RunPage[] {

@@ -30,7 +30,7 @@ export function writeLedger(folder: string, ledger: Ledger): Promise<void> {
   return publishFile(join(folder, LEDGER_FILE), (path) => writeFile(path, JSON.stringify(ledger)));
 }
 
-export async function checksum(pieces: Iterable<string> | AsyncIterable<Buffer>): Promise<string> {
+export async function checksum(pieces: Iterable<string | Uint8Array> | AsyncIterable<Buffer>): Promise<string> {
   const hash = createHash("sha256");
   for await (const piece of pieces) hash.update(piece);
   return hash.digest("hex");

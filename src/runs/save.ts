@@ -2,16 +2,14 @@ import { createReadStream, existsSync } from "node:fs";
 import { access, constants, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { LingrankError } from "../errors.js";
-import { csvPieces } from "../formats/table/csv-writer.js";
-import { REVIEW_RATING } from "../formats/translations/ratings.js";
-import type { RunKind, RunRecord } from "../record/run.js";
-import type { TranslationsRecord } from "../record/translations.js";
+import { type RunKind, type RunRecord, upToDate } from "../record/run.js";
 import { explainDiskError } from "../store/disk.js";
 import { publishFile } from "../store/publish.js";
 import { jsonPieces } from "./json.js";
 import { RECORD_FILE } from "./load.js";
 import { checksum, isUntouched, type Ledger, notOurs, readLedger, writeLedger } from "./ownership.js";
 import { REPORT_FILE, requireReportPlace, saveReport } from "./report-file.js";
+import { placeReviewSheets } from "./review-files.js";
 import { tableNames, tablesOf } from "./tables.js";
 
 /** Fails now where `saveRun` would fail after a long run. It changes nothing. */
@@ -37,7 +35,8 @@ export async function checkRunFolder(folder: string, kind: RunKind): Promise<voi
  * Keeps a run in a folder: run.json, CSV tables, report.html and any review sheets. It replaces an earlier run of
  * the same kind, and never a file that somebody else wrote or changed.
  */
-export async function saveRun(record: RunRecord, folder: string): Promise<void> {
+export async function saveRun(run: RunRecord, folder: string): Promise<void> {
+  const record = upToDate(run);
   await checkRunFolder(folder, record.kind);
   const before = await readLedger(folder);
   const review = record.kind === "translations" ? await placeReviewSheets(record, folder, before) : null;
@@ -59,35 +58,4 @@ export async function saveRun(record: RunRecord, folder: string): Promise<void> 
     if (!after.files[name] && (await isUntouched(folder, name, before))) await rm(join(folder, name), { force: true });
   }
   await writeLedger(folder, after);
-}
-
-const SHEET_COLUMNS = ["language", "segment", "solution", "source", "translation", REVIEW_RATING];
-
-/** Labels are the user's text. The prefix keeps clear of names such as `con`, which Windows reserves. */
-const stemOf = (id: string) => `review/sheet-${id.replace(/[^\w-]+/g, "_").slice(0, 60)}`;
-
-/**
- * Chooses a file for each review sheet. One that people have filled in stays as it is: `kept` where it began as
- * this very sheet, and otherwise the new sheet takes the next free name.
- */
-async function placeReviewSheets({ languages }: TranslationsRecord, folder: string, ledger: Ledger) {
-  const sheets = new Map<string, string[]>();
-  const kept: Ledger["files"] = {};
-  const taken = new Set<string>();
-  for (const { id, review } of languages) {
-    if (review === null) continue;
-    const contents = [...csvPieces(review.rows, SHEET_COLUMNS)];
-    const blank = await checksum(contents);
-    for (let number = 1; ; number++) {
-      const name = `${stemOf(id)}${number > 1 ? `.${number}` : ""}.csv`;
-      // Some file systems ignore letter case.
-      if (taken.has(name.toLowerCase())) continue;
-      if (await isUntouched(folder, name, ledger)) sheets.set(name, contents);
-      else if (ledger.files[name]?.includes(blank)) kept[name] = [blank];
-      else continue;
-      taken.add(name.toLowerCase());
-      break;
-    }
-  }
-  return { sheets, kept };
 }

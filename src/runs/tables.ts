@@ -1,5 +1,5 @@
 import { csvPieces } from "../formats/table/csv-writer.js";
-import { type Columns, type CsvRow, FACT_COLUMNS, NAME_COLUMNS } from "../present/columns.js";
+import { type Columns, type CsvRow, estimateColumn, FACT_COLUMNS, NAME_COLUMNS } from "../present/columns.js";
 import { changeColumns, changedLanguages, orderColumns, scoreColumns } from "../present/compare.js";
 import { ACCURACY_COLUMNS, LANGUAGE_COLUMNS } from "../present/languages.js";
 import {
@@ -9,15 +9,26 @@ import {
   RANKING_COLUMNS,
   REFERENCE_COLUMNS,
   STANDING_COLUMNS,
+  shownLanguages,
   shownRanking,
+  solutionRows,
 } from "../present/translations.js";
 import type { RecordOf, RunKind, RunRecord } from "../record/run.js";
+import { FAULT_KINDS, type HeadToHead, type SolutionResult } from "../record/translations.js";
+import type { Estimate } from "../stats/intervals.js";
 
 /** The keys of a table's first row are its columns. */
 type Tables<Run> = Record<`${string}.csv`, (record: Run) => readonly CsvRow[]>;
 
 function cellsIn<Row>(columns: Columns<NoInfer<Row>>, row: Row): CsvRow {
   return Object.assign({}, ...Object.entries(columns).map(([key, column]) => column.cells(row, key)));
+}
+
+function perMetric<Row>(
+  { metrics }: RecordOf<"translations">,
+  get: (row: Row) => Record<string, Estimate>,
+): Columns<Row> {
+  return Object.fromEntries(metrics.map(({ id }) => [id, estimateColumn(id, (row: Row) => get(row)[id])]));
 }
 
 const TABLES: { [Kind in RunKind]: Tables<RecordOf<Kind>> } = {
@@ -58,6 +69,8 @@ const TABLES: { [Kind in RunKind]: Tables<RecordOf<Kind>> } = {
         ...cellsIn(GATE_COLUMNS, row),
         ...cellsIn(FACT_COLUMNS, row),
         explanation: row.explanation,
+        qualifiedBy: row.qualifiedBy,
+        documents: row.documents,
       })),
     "rankings.csv": ({ languages }) =>
       languages.flatMap((language) =>
@@ -68,9 +81,44 @@ const TABLES: { [Kind in RunKind]: Tables<RecordOf<Kind>> } = {
         })),
       ),
     "overall.csv": ({ overall }) => overall.map((standing) => cellsIn(STANDING_COLUMNS, standing)),
+    "solutions.csv": (record) =>
+      shownLanguages(record).flatMap((language) =>
+        solutionRows(language).map((row) => ({
+          language: language.id,
+          ...cellsIn(FAULT_COLUMNS, row),
+          ...cellsIn(
+            perMetric(record, ({ means }: SolutionResult) => means),
+            row,
+          ),
+          beats: row.beats.join("; "),
+          disputed: row.disputed.map(({ solution, by }) => `${solution} (${by})`).join("; "),
+        })),
+      ),
+    "differences.csv": (record) =>
+      record.languages.flatMap(({ id, comparisons }) =>
+        comparisons.map((row) => {
+          const { solution, rival, won, lost, undecided } = row;
+          return {
+            language: id,
+            solution,
+            rival,
+            won,
+            lost,
+            undecided,
+            ...cellsIn(
+              perMetric(record, ({ differences }: HeadToHead) => differences),
+              row,
+            ),
+          };
+        }),
+      ),
     "faults.csv": ({ languages }) =>
-      languages.flatMap(({ id, solutions }) =>
-        solutions.map((row) => ({ language: id, ...cellsIn(FAULT_COLUMNS, row) })),
+      languages.flatMap(({ id, faults }) =>
+        faults.map(({ solution, segment, kind, source, translation }) => ({
+          ...{ language: id, solution, segment, fault: FAULT_COLUMNS[kind].title.toLowerCase(), source, translation },
+          // A column for each kind, which sums to its count.
+          ...Object.fromEntries(FAULT_KINDS.map((other) => [other, Number(other === kind)])),
+        })),
       ),
   },
   thresholds: {

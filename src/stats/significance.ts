@@ -10,10 +10,10 @@ export interface Comparison {
 /** The places that the evidence allows. */
 export type Rank = { best: number; worst: number };
 
-const SIGNIFICANCE_LEVEL = 0.05;
+export const SIGNIFICANCE_LEVEL = 0.05;
 
 /** A t-test of `difference` against 0. Too few observations are no evidence: p is 1. */
-function tTest(difference: number, standardError: number, degrees: number): Comparison {
+export function tTest(difference: number, standardError: number, degrees: number): Comparison {
   if (!(degrees >= 1) || difference === 0) return { difference, p: 1 };
   return { difference, p: tTwoSided(difference / standardError, degrees) };
 }
@@ -61,14 +61,19 @@ export function holm(pValues: ArrayLike<number>): Float64Array {
 
 type Compare = (first: number, second: number) => Comparison;
 
+/** Two things by their numbers, and how far apart they are. */
+type Gap = { better: number; worse: number; size: number };
+
 /** Every pair of `count` things that differs at 5% after Holm's correction. `compare` is called once per pair. */
-export function significantPairs(count: number, compare: Compare): { better: number; worse: number }[] {
-  const pairs: { better: number; worse: number }[] = [];
+export function significantPairs(count: number, compare: Compare): Gap[] {
+  const pairs: Gap[] = [];
   const pValues: number[] = [];
   for (let i = 0; i < count; i++) {
     for (let j = i + 1; j < count; j++) {
       const { difference, p } = compare(i, j);
-      pairs.push(difference > 0 ? { better: i, worse: j } : { better: j, worse: i });
+      pairs.push(
+        difference > 0 ? { better: i, worse: j, size: difference } : { better: j, worse: i, size: -difference },
+      );
       pValues.push(p);
     }
   }
@@ -77,7 +82,7 @@ export function significantPairs(count: number, compare: Compare): { better: num
 }
 
 /** Each rank runs from 1 + the number that are better to `count` - the number that are worse. */
-export function ranksFromPairs(count: number, pairs: readonly { better: number; worse: number }[]): Rank[] {
+export function ranksFromPairs(count: number, pairs: readonly Gap[]): Rank[] {
   const ranges = Array.from({ length: count }, () => ({ best: 1, worst: count }));
   for (const { better, worse } of pairs) {
     ranges[worse]!.best++;

@@ -3,15 +3,16 @@ import { usualCode } from "../catalog/codes.js";
 import { describeLanguage } from "../catalog/describe.js";
 import { findLanguages, namedLanguages } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
+import type { InputPaths } from "../formats/translations/types.js";
 import type { Plan } from "../record/plan.js";
 import type { UsedMetric } from "../record/score.js";
 import type { ThresholdsRecord } from "../record/thresholds.js";
 import { measureAgreement } from "./gate/agreement.js";
 import { choosePairs, type MetricPair, type PairOptions } from "./gate/pairs.js";
+import { REFERENCE_LANGUAGES } from "./gate/standings.js";
 import { FEWEST_SEGMENTS, pairScores } from "./gate/verdict.js";
 import type { SolutionGrid } from "./input/grid.js";
 
-const REFERENCE_LANGUAGES = "de fr es it pt nl ru pl cs sv tr ar zh ja ko hi".split(" ");
 const MARGIN = 0.05;
 
 export interface CalibrateOptions extends PairOptions {
@@ -22,7 +23,7 @@ export interface CalibrateOptions extends PairOptions {
 /** Per reference language as the user names it, the input's languages that translate into it. */
 type References = ReadonlyMap<string, readonly SolutionGrid[]>;
 
-async function prepare(input: string, options: CalibrateOptions) {
+async function prepare(input: InputPaths, options: CalibrateOptions) {
   const { scored, pairs, computes } = await choosePairs(input, { ...options, languages: undefined }, new Map());
   const { grids } = scored.input;
   const wanted = namedLanguages(options.languages ?? REFERENCE_LANGUAGES) ?? grids.map(({ id }) => id);
@@ -31,7 +32,7 @@ async function prepare(input: string, options: CalibrateOptions) {
   if (chosen.length === 0) {
     throw new LingrankError(
       "bad-input",
-      `${input} has none of the reference languages (${wanted.join(", ")}). Name yours with --languages.`,
+      `${scored.input.name} has none of the reference languages (${wanted.join(", ")}). Name yours with --languages.`,
     );
   }
   return { scored, pairs, references, chosen, specs: computes ? pairs.flatMap(({ metrics }) => metrics) : [] };
@@ -48,7 +49,7 @@ function isSameLanguage(a: string, b: string): boolean {
 }
 
 /** Derives each pair's minimum agreement: the weakest reference language's, less a margin. */
-export async function calibrate(input: string, options: CalibrateOptions = {}): Promise<ThresholdsRecord> {
+export async function calibrate(input: InputPaths, options: CalibrateOptions = {}): Promise<ThresholdsRecord> {
   const { scored, pairs, references, chosen, specs } = await prepare(input, options);
   await scored.complete(specs, chosen);
   const metrics = scored.used(pairs.flatMap((pair) => pair.metrics));
@@ -60,14 +61,14 @@ export async function calibrate(input: string, options: CalibrateOptions = {}): 
   );
   return {
     ...scored.header("thresholds", metrics, { references: [...references.keys()] }, warnings),
-    corpus: { name: basename(input), hash: scored.input.hash },
+    corpus: { name: basename(scored.input.name), hash: scored.input.hash },
     margin: MARGIN,
     pairs: Object.fromEntries(derived),
   };
 }
 
 /** What `calibrate` would download, compute and send. */
-export async function planCalibration(input: string, options: CalibrateOptions = {}): Promise<Plan> {
+export async function planCalibration(input: InputPaths, options: CalibrateOptions = {}): Promise<Plan> {
   const { scored, chosen, specs } = await prepare(input, options);
   return scored.plan(specs, chosen);
 }

@@ -1,4 +1,5 @@
 import { LingrankError } from "../errors.js";
+import type { InputPaths } from "../formats/translations/types.js";
 import { BUILT_IN_METRICS, describeMetric } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
 import type { ScoredRow, ScoreRecord, UsedMetric } from "../record/score.js";
@@ -11,14 +12,20 @@ export interface ScoreOptions extends InputOptions {
   metrics?: readonly string[];
 }
 
-async function prepare(input: string, options: ScoreOptions) {
+async function prepare(input: InputPaths, options: ScoreOptions) {
   const ids = options.metrics ?? ["comet-kiwi", "metricx"];
   const specs = ids.map((id) => describeMetric(id, options.models));
-  const scored = await openScoredInput(input, [...new Set([...BUILT_IN_METRICS, ...ids])], options);
+  const scored = await openScoredInput(input, [...new Set([...BUILT_IN_METRICS, ...ids])], {
+    ...options,
+    judges: true,
+  });
   const { grids, importedAs, warnings } = scored.input;
   const bare = grids.find(({ translations }) => translations === null);
   if (bare)
-    throw new LingrankError("bad-input", `${input} has no source and translation texts to score for ${bare.id}.`);
+    throw new LingrankError(
+      "bad-input",
+      `${scored.input.name} has no source and translation texts to score for ${bare.id}.`,
+    );
   for (const id of ids) {
     if (importedAs.delete(id)) warnings.push(`The input's own ${id} scores are replaced.`);
     for (const { scores } of grids) scores.delete(id);
@@ -27,23 +34,24 @@ async function prepare(input: string, options: ScoreOptions) {
 }
 
 /** Scores every translation with the given metrics. Other scores that the input holds are passed on. */
-export async function scoreTranslations(input: string, options: ScoreOptions = {}): Promise<ScoreRecord> {
+export async function scoreTranslations(input: InputPaths, options: ScoreOptions = {}): Promise<ScoreRecord> {
   const { scored, specs } = await prepare(input, options);
   await scored.complete(specs);
   const { grids, importedAs } = scored.input;
   const metrics = scored.used([...[...importedAs.keys()].map((id) => describeMetric(id, options.models)), ...specs]);
-  return { ...scored.header("score", metrics), input, metrics, rows: inInputOrder(grids, metrics) };
+  return { ...scored.header("score", metrics), input: scored.input.name, metrics, rows: inInputOrder(grids, metrics) };
 }
 
 /** What `scoreTranslations` would download, compute and send. */
-export async function planScore(input: string, options: ScoreOptions = {}): Promise<Plan> {
+export async function planScore(input: InputPaths, options: ScoreOptions = {}): Promise<Plan> {
   const { scored, specs } = await prepare(input, options);
   return scored.plan(specs);
 }
 
 function inInputOrder(grids: readonly SolutionGrid[], metrics: readonly UsedMetric[]): ScoredRow[] {
   const placed: { place: number; row: ScoredRow }[] = [];
-  for (const { id: language, segments, solutions, rows, sources, translations, scores } of grids) {
+  const hasDocuments = grids.some(({ documents }) => documents !== null);
+  for (const { id: language, segments, documents, solutions, rows, sources, translations, scores } of grids) {
     rows.forEach((place, cell) => {
       if (place < 0) return;
       const segment = Math.floor(cell / solutions.length);
@@ -58,6 +66,7 @@ function inInputOrder(grids: readonly SolutionGrid[], metrics: readonly UsedMetr
         const score = scores.get(metric)?.[cell] ?? Number.NaN;
         row[metric] = Number.isNaN(score) ? null : score;
       }
+      if (hasDocuments) row.document = documents?.[segment] ?? "";
       placed.push({ place, row });
     });
   }

@@ -1,4 +1,5 @@
 import { LingrankError } from "../errors.js";
+import type { InputPaths } from "../formats/translations/types.js";
 import { BUILT_IN_METRICS, describeMetric, importedModel, type MetricSpec } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
 import type { MetricCheck, VerifyRecord } from "../record/verify.js";
@@ -20,7 +21,7 @@ interface PublishedScores {
   published: Map<SolutionGrid, Float64Array>;
 }
 
-async function prepare(input: string, options: ScoreOptions) {
+async function prepare(input: InputPaths, options: ScoreOptions) {
   const known = [...new Set([...BUILT_IN_METRICS, ...(options.metrics ?? [])])];
   const scored = await openScoredInput(input, known, { ...options, limit: options.limit ?? DEFAULT_LIMIT });
   const { grids, importedAs, warnings } = scored.input;
@@ -42,7 +43,7 @@ async function prepare(input: string, options: ScoreOptions) {
   const absent = options.metrics?.find((id) => !comparisons.some(({ spec }) => spec.id === id));
   if (absent !== undefined || comparisons.length === 0) {
     const scores = absent ?? "one of lingrank's metrics";
-    throw new LingrankError("bad-input", `${input} has no texts with scores of ${scores} to compare with.`);
+    throw new LingrankError("bad-input", `${scored.input.name} has no texts with scores of ${scores} to compare with.`);
   }
   for (const { spec, published } of comparisons) {
     importedAs.delete(spec.id);
@@ -52,14 +53,14 @@ async function prepare(input: string, options: ScoreOptions) {
 }
 
 /** Scores a sample of translations that come with published scores, and compares the two. */
-export async function verifyMetrics(input: string, options: ScoreOptions = {}): Promise<VerifyRecord> {
+export async function verifyMetrics(input: InputPaths, options: ScoreOptions = {}): Promise<VerifyRecord> {
   const { scored, comparisons, specs } = await prepare(input, options);
   for (const { spec, published } of comparisons) await scored.complete([spec], [...published.keys()]);
-  return { ...scored.header("verify", scored.used(specs)), input, checks: comparisons.map(compare) };
+  return { ...scored.header("verify", scored.used(specs)), input: scored.input.name, checks: comparisons.map(compare) };
 }
 
 /** What `verifyMetrics` would download and compute. */
-export async function planVerification(input: string, options: ScoreOptions = {}): Promise<Plan> {
+export async function planVerification(input: InputPaths, options: ScoreOptions = {}): Promise<Plan> {
   const { scored, comparisons, specs } = await prepare(input, options);
   const grids = new Set(comparisons.flatMap(({ published }) => [...published.keys()]));
   return scored.plan(specs, [...grids]);

@@ -92,7 +92,8 @@ const FILES = {
     ...each("a b c", (solution) => [`${solution}/de.xlf`, xliff(solution)]),
     ...each("a b c", (solution) => [`de/${solution}.txt`, linesIn(solution).join("\n")]),
   },
-  "en.txt": eng.join("\n"),
+  ...each("en.txt source.txt", (name) => [name, eng.join("\n")]),
+  ...each("a b", (solution) => [`${solution}.txt`, linesIn(solution).join("\n")]),
 };
 export const WMT = ["mt-metrics-eval-v2", "wmt24-news-systems", "wmt25-general-mt"];
 const RUNS = "base tuned llama2 gemma mistral qwen".split(" ").map((name) => `runs/${name}`);
@@ -124,7 +125,7 @@ export async function stageFor(page) {
 /** Does the speakers' part between two commands. */
 export function fillReviewSheets(folder) {
   const sheets = join(folder, "run/review");
-  for (const name of existsSync(sheets) ? readdirSync(sheets) : []) {
+  for (const name of existsSync(sheets) ? readdirSync(sheets).filter((name) => name.endsWith(".csv")) : []) {
     writeFileSync(
       join(sheets, name),
       readFileSync(join(sheets, name), "utf8").replace(/,$/gm, (_, at) => `,${at % 100}`),

@@ -67,7 +67,7 @@ test(
 
 test("WMT24's systems and ratings name the same cells", needs("wmt/wmt24-news-systems"), async () => {
   const folder = dataPath("wmt/wmt24-news-systems");
-  const [{ languages }, ratings] = [await readTranslations(folder), await readHumanRatings(folder)];
+  const [{ languages }, ratings] = [await readTranslations(folder), (await readHumanRatings(folder)).files.flat()];
   assert.equal(languages.length, 11);
   for (const [id, expected] of Object.entries({
     "en-cs": [16, 130],

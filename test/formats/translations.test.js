@@ -230,9 +230,9 @@ test("WMT25's score files give a segment per paragraph", async () => {
 });
 
 const ratingsOf = async (path) =>
-  (await readHumanRatings(path)).map((rating) =>
-    [rating.language, rating.segment, rating.solution, rating.rating].join("|"),
-  );
+  (await readHumanRatings(path)).files
+    .flat()
+    .map((rating) => [rating.language, rating.segment, rating.solution, rating.rating].join("|"));
 
 test("ratings come from score files, MQM first, and from tables", async () => {
   const folder = scratch(WMT);

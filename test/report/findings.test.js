@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compareRuns, renderReport } from "../../dist/index.js";
+import { labelled } from "../../dist/present/labels.js";
 import { figureScale, linearScale } from "../../dist/report/charts/scale.js";
-import { labelled } from "../../dist/report/labels.js";
 import { madeUpRun } from "../support/made-up-runs.js";
 import { KINDS, MARKUP, stored, storedWith } from "../support/records.js";
 import { madeUpRows, run } from "../support/translation-tables.js";
@@ -27,9 +27,9 @@ test("the headline names a winner, a shared lead, or neither", async () => {
   const say = async (...tables) => headline(await run(tables.flatMap(madeUpRows)));
   assert.equal(await say({}), "a is best in German");
   assert.match(await say({ levels: { a: 2, b: 2, c: 0, d: -1, e: -2 } }), /^[ab] and [ab] share the lead in German$/);
-  assert.equal(await say({ noise: 9 }), "The metrics cannot tell which solution is best in German");
+  assert.equal(await say({ language: "tk", noise: 9 }), "The metrics cannot tell which solution is best in Turkmen");
   assert.equal(
-    await say({}, { language: "fr" }, { language: "sw", noise: 9 }),
+    await say({}, { language: "fr" }, { language: "tk", noise: 9 }),
     "Solutions can be ranked in 2 of 3 languages, and a has the best record",
   );
 });

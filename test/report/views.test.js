@@ -42,7 +42,9 @@ test("they count the same ranked languages, with people's ratings among them", a
     assert.match(view, /Solutions can be ranked in 2 of 3 languages/);
     assert.ok(view.includes(`${value} [${low}, ${high}]`));
     assert.match(view, /Faulty segments[\s\S]*Empty/);
-    assert.doesNotMatch(view, /Overall|unbeaten in/, "only one language is ranked by the metrics");
+    assert.match(view, /a is best in German\./);
+    assert.match(view, /e is best in French, by people's ratings\./);
+    assert.match(view, /Overall/);
   }
 });
 
@@ -53,7 +55,7 @@ test("neither shows scores or an order that embeddings cannot support", async ()
     csv("rankings.csv").map(({ solution }) => solution),
     ["y", "z", "c", "d"],
   );
-  assert.match(terminal, /y or z$[\s\S]*^Rank +Solution\n.*\n +1-2 +y\n +1-2 +z\n/m);
+  assert.match(terminal, /^y and z share the lead[\s\S]*^Rank +Solution +labse +cohere\n.*\n +1-2 +y .*\n +1-2 +z /m);
   assert.match(report, /y and z share the lead/);
   assert.doesNotMatch(html, /standard deviations/);
 });

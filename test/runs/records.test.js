@@ -23,6 +23,17 @@ test("the stored records of every format still load and report", async () => {
   }
 });
 
+test("an older translations record says what qualified its languages, and keeps all that it held", async () => {
+  const record = await loadRun(storedPath("translations"));
+  assert.deepEqual(
+    record.languages.map(({ qualifiedBy }) => qualifiedBy),
+    stored("translations").languages.map(({ outcome }) => (outcome === "neither" ? null : "this-run")),
+  );
+  const kept = (old, now) =>
+    Object(old) === old ? Object.keys(old).every((key) => kept(old[key], now[key])) : old === now;
+  assert.ok(kept(stored("translations"), record));
+});
+
 test("Ajv accepts the stored records under the JSON Schema, and refuses a damaged one", async () => {
   await import("../../scripts/schema.js");
   const schema = JSON.parse(readFileSync(new URL("../../dist/run.schema.json", import.meta.url), "utf8"));

@@ -117,9 +117,9 @@ test("a filled review sheet ranks its language, and survives every later save", 
   writeFileSync(sheet, filled);
 
   await saveRun(await rankTranslations(table), folder);
-  assert.deepEqual(readdirSync(join(folder, "review")), ["sheet-de.csv"]);
+  assert.deepEqual(readdirSync(join(folder, "review")), ["sheet-de.csv", "sheet-de.xlsx"]);
   await saveRun(await rankTranslations(table, { limit: 22 }), folder);
-  assert.deepEqual(readdirSync(join(folder, "review")), ["sheet-de.2.csv", "sheet-de.csv"]);
+  assert.deepEqual(readdirSync(join(folder, "review")), ["sheet-de.2.csv", "sheet-de.2.xlsx", "sheet-de.csv"]);
   const rated = await rankTranslations(table, { human: [sheet] });
   assert.equal(rated.languages[0].ranking[0].solution, "e");
   await saveRun(rated, folder);
@@ -131,7 +131,7 @@ test("each language gets a review sheet of its own, inside the folder", async ()
   const ids = ["de", "DE", "../de", "日本語", "中文", "x".repeat(300)];
   record.languages = ids.map((id) => ({ ...record.languages.at(-1), id }));
   const names = readdirSync(join(await saved(record), "review"));
-  assert.equal(new Set(names.map((name) => name.toLowerCase())).size, ids.length);
+  assert.equal(new Set(names.map((name) => name.toLowerCase())).size, 2 * ids.length);
 });
 
 test("after a kill at any step of saving, the same save goes through", async () => {

@@ -1,7 +1,10 @@
+import assert from "node:assert/strict";
 import { join } from "node:path";
 import { rankTranslations } from "../../dist/index.js";
+import { startNode } from "./child.js";
 import { formatCsv } from "./csv.js";
 import { normals } from "./numbers.js";
+import { CLI } from "./paths.js";
 import { scratch } from "./scratch.js";
 
 /** One made-up row per segment and solution. Each metric sees a translation's true quality through `noise`. */
@@ -37,3 +40,14 @@ export const order = ({ ranking }) => ranking.map(({ solution }) => solution).jo
 export const withoutTexts = ({ source, translation, ...row }) => row;
 export const run = (rows, options) => rankTranslations(tableFile(rows), options);
 export const first = async (rows, options) => (await run(rows, options)).languages[0];
+
+/** "a>b a>c": who beats whom. */
+export const wins = ({ solutions }) =>
+  solutions.flatMap(({ solution, beats }) => beats.toSorted().map((rival) => `${solution}>${rival}`)).join(" ");
+
+/** What the command prints. */
+export async function lingrank(...args) {
+  const { status, stdout, stderr } = await startNode([CLI, ...args]).ended;
+  assert.equal(status, 0, stderr);
+  return { stdout, stderr };
+}

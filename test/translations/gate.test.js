@@ -10,13 +10,17 @@ import { first, madeUpRows, run, tableFile, withoutTexts } from "../support/tran
 
 const EQUALS = { a: 0, b: 0, c: 0, d: 0, e: 0, f: 0 };
 
-test("agreement, discrimination, scores and rank ranges match SciPy and statsmodels", async () => {
+test("agreement, discrimination, scores, means and who beats whom match SciPy and statsmodels", async () => {
   // By test/oracles/agreement_gate.py, on a table with repeats, failed outputs and segments to skip.
   const expected = JSON.parse(readFileSync(fixture("gate/expected.json"), "utf8"));
   const record = await rankTranslations(fixture("gate/table.csv"));
   const [{ pairs, ranking, solutions }] = translationsRecordSchema.parse(JSON.parse(JSON.stringify(record))).languages;
   assertClose(pairs.quality, expected.quality, 1e-9);
-  assertClose(Object.fromEntries(ranking.map((entry) => [entry.solution, entry])), expected.solutions, 1e-9);
+  for (const { solution, means, beats, disputed } of solutions) {
+    const { beats: wins, disputed: contested, ...figures } = expected.solutions[solution];
+    assertClose({ ...ranking.find((entry) => entry.solution === solution), means }, figures, 1e-9);
+    assert.deepEqual([beats.sort(), disputed.map((rival) => rival.solution).sort()], [wins, contested]);
+  }
   assert.deepEqual(solutions.map(({ empty, copied }) => `${empty}${copied}`).join(" "), "10 01 00 00 00 00 00");
 });
 
@@ -30,7 +34,7 @@ test("each verdict has its cause, and a failure says what would help", async () 
     ["inconclusive", madeUpRows({ noise: 1.4, segments: 21 }), /would take about \d+ usable segments/],
     ["undiscriminating", madeUpRows().map(flat), /hardly separates/],
   ]) {
-    const { pairs, outcome, ranking, explanation } = await first(rows);
+    const { pairs, outcome, ranking, explanation } = await first(rows, { evidence: "none" });
     assert.deepEqual([Object.values(pairs)[0].verdict, outcome, ranking], [verdict, "neither", null], explanation);
     assert.match(explanation, advice);
   }

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertClose } from "../support/close.js";
-import { first, madeUpRows, order, run, tableFile } from "../support/translation-tables.js";
+import { madeUpRows, order, run as runWith, tableFile } from "../support/translation-tables.js";
+
+const run = (rows, options) => runWith(rows, { evidence: "none", ...options });
+const first = async (rows, options) => (await run(rows, options)).languages[0];
 
 const ratingsOf = (rows, rate) =>
   tableFile(
@@ -71,7 +74,7 @@ test("a blind sheet, once filled in, ranks a language that failed the gate", asy
   );
   assert.deepEqual(language.ranking[0].rank, { best: 1, worst: 1 });
   assert.match(language.explanation, /people's ratings on 25 segments/);
-  assert.deepEqual(overall, []);
+  assert.equal(order({ ranking: overall }), "edcba");
 });
 
 test("a shared translation is rated once and counts for the solutions on the sheet only", async () => {

@@ -69,7 +69,7 @@ test("a shortlist is ranked while the whole field decides the gate", async () =>
   const shown = await first(rows, { show: ["d", "b"] });
   assert.deepEqual(shown.pairs, (await first(rows)).pairs);
   assert.deepEqual([order(shown), ranges(shown)], ["bd", "1-1 2-2"]);
-  assert.equal((await first(rows, { solutions: ["d", "b"] })).ranking, null);
+  assert.equal((await first(rows, { solutions: ["d", "b"], evidence: "none" })).ranking, null);
   assert.equal(order(await first(rows, { exclude: ["a"] })), "bcde");
 });
 
@@ -117,7 +117,7 @@ test("lost placeholders and the wrong script are counted per solution", async ()
   const rows = madeUpRows({ language: "ru", levels: { a: 1, b: 0, c: 0, d: 0 }, segments: 3 }).map((row) =>
     row.segment === 0
       ? { ...row, source: "iPhone", translation: `iPhone ${row.solution}` }
-      : { ...row, source: "Hello, {name}", translation: texts[row.solution] },
+      : { ...row, source: `Hello, {name} ${row.segment}`, translation: texts[row.solution] },
   );
   const { solutions } = await first(rows);
   assert.deepEqual(

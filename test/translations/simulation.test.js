@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { clustersOf } from "../../dist/stats/clusters.js";
 import { measureAgreement } from "../../dist/translations/gate/agreement.js";
-import { rankSolutions } from "../../dist/translations/ranking/rank.js";
-import { buildScoreboard } from "../../dist/translations/ranking/scoreboard.js";
+import { rankByMetrics } from "../../dist/translations/ranking/by-metrics.js";
 import { normals } from "../support/numbers.js";
 
-const gridOf = (segments, solutions) => ({
+const gridOf = (segments, solutions, documents = Array(segments).fill("")) => ({
   segments: Array(segments).fill(""),
-  solutions: Array(solutions).fill(""),
+  solutions: Array.from({ length: solutions }, (_, solution) => `s${solution}`),
+  clusters: clustersOf(documents),
   states: new Uint8Array(segments * solutions),
   firstCopy: null,
 });
@@ -16,6 +17,16 @@ function draw(length, next) {
   const values = new Float64Array(length);
   for (let i = 0; i < length; i++) values[i] = next(i);
   return values;
+}
+
+/** The second metric is skewed, as MetricX's errors are, and has no noise of its own to make it a safeguard. */
+function findsDifference(grid, quality) {
+  const scores = new Map([
+    ["one", quality],
+    ["two", quality.map((value) => -Math.exp(-value / 2))],
+  ]);
+  const metrics = [...scores.keys()].map((id) => ({ id, higherIsBetter: true }));
+  return rankByMetrics({ ...grid, scores }, { metrics, witnesses: new Map(), isShown: () => true }).beats.length > 0;
 }
 
 for (const segments of [100, 500]) {
@@ -45,10 +56,32 @@ test("among 30 equal solutions a false difference appears in at most 6% of 2,000
   for (let run = 0; run < runs; run++) {
     const ease = draw(segments, normal);
     const quality = draw(segments * solutions, (cell) => ease[Math.floor(cell / solutions)] + normal());
-    // The second metric is skewed, as MetricX's errors are.
-    const { columns } = buildScoreboard(grid, [quality, quality.map((value) => -Math.exp(-value / 2))]);
-    if (rankSolutions(columns).differences.length > 0) mistaken++;
+    if (findsDifference(grid, quality)) mistaken++;
   }
   t.diagnostic(`a false difference in ${mistaken} of ${runs}`);
   assert.ok(mistaken <= 0.06 * runs);
 });
+
+for (const [count, unevenness] of [
+  [10, 0],
+  [10, 1],
+  [30, 1],
+  [100, 1.5],
+]) {
+  test(`two equal solutions differ in at most 7% of 2,000 runs on ${count} documents of unevenness ${unevenness}`, (t) => {
+    const normal = normals(count);
+    let mistaken = 0;
+    for (let run = 0; run < 2000; run++) {
+      const sizes = Array.from({ length: count }, () => Math.ceil((60 / count) * Math.exp(unevenness * normal())));
+      const documents = sizes.flatMap((size, document) => Array(size).fill(document));
+      const luck = draw(2 * count, normal);
+      const quality = draw(
+        2 * documents.length,
+        (cell) => (luck[2 * documents[cell >> 1] + (cell % 2)] + normal()) / 2,
+      );
+      if (findsDifference(gridOf(documents.length, 2, documents.map(String)), quality)) mistaken++;
+    }
+    t.diagnostic(`a false difference in ${mistaken} of 2000`);
+    assert.ok(mistaken <= 140);
+  });
+}

@@ -11,7 +11,7 @@ export function define(command: Command): void {
   command
     .option("--metrics <metrics>", "default: each local metric whose scores are in the input", parseList)
     .option("--json", "print the result as JSON");
-  addRunningOptions(addInputOptions(command)).action((input: string, flags: RunFlags) =>
+  addRunningOptions(addInputOptions(command)).action((input: string[], flags: RunFlags) =>
     withLibrary(async ({ planVerification, verifyMetrics }, control) => {
       const options = { ...flags, ...control };
       if (flags.dryRun) return presentPlan(await planVerification(input, options), flags);

@@ -2,6 +2,8 @@
 export interface TranslationUnit {
   /** Null where only the source text identifies it. */
   id: string | null;
+  /** The `<file>` that it is in, where an XLIFF file has several. */
+  document?: string;
   line: number;
   source: Variant;
   /** An XLIFF segment that is not yet translated has one with no text. */

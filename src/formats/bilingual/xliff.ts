@@ -81,7 +81,7 @@ export async function readXliff(path: string): Promise<TranslationUnit[]> {
     close: () => (content?.depth ? content.leave() : close()),
   });
   if (files.length === 1) return files[0]!.units;
-  return files.flatMap(({ name, units }) =>
-    units.map((found) => ({ ...found, id: found.id && `${name}/${found.id}` })),
+  return files.flatMap(({ name, units }, index) =>
+    units.map((found) => ({ ...found, document: name || String(index + 1), id: found.id && `${name}/${found.id}` })),
   );
 }

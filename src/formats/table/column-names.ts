@@ -13,6 +13,7 @@ export const COLUMN_NAMES = {
     "language code",
     "pair",
   ],
+  document: ["document", "document id", "document name", "doc", "doc id"],
   segment: ["segment", "segment id", "seg id", "sentence id", "string id", "unit id"],
   solution: [
     "solution",
@@ -44,6 +45,15 @@ export const COLUMN_NAMES = {
 
 export type Role = keyof typeof COLUMN_NAMES;
 
+/** A review sheet may travel without instructions, so its column says which way the scale runs. */
+export const REVIEW_RATING = "rating (0 worst to 100 best)";
+
+/** The further columns of a table of ratings. */
+export const RATING_COLUMN_NAMES = {
+  rating: ["rating", REVIEW_RATING, "human", "human score", "human rating", "mqm_avg_score", "score"],
+  rater: ["rater", "rater id", "annotator", "annotator id", "reviewer", "evaluator"],
+} satisfies Record<string, string[]>;
+
 /** These may number the segments, or just the rows. */
 export const ROW_ID_NAMES = ["id", "key", "line", "no", "nr", "index", "idx", "row", "num", "number"];
 
@@ -54,5 +64,6 @@ export const NOTE_NAMES = [
   ...ROW_ID_NAMES,
   ...SOURCE_LANGUAGE_NAMES,
   ...["note", "notes", "comment", "comments", "remarks", "context", "description", "status", "date", "author"],
-  ...["domain", "category", "topic", "type", "tag", "tags", "document", "document id", "doc", "doc id", "file", "url"],
+  ...["domain", "category", "topic", "type", "tag", "tags", "file", "url"],
+  ...COLUMN_NAMES.document,
 ];

@@ -48,6 +48,30 @@ export async function readSharedStrings(parts: Parts, part: string): Promise<str
   return strings;
 }
 
+/** Per cell style, whether it shows a number as a percentage. Formats 9 and 10 are the built-in ones that do. */
+export async function readPercentStyles(parts: Parts, part: string): Promise<boolean[]> {
+  const formats = new Set(["9", "10"]);
+  const styles: boolean[] = [];
+  let inCellStyles = false;
+  await parts.parse(part, {
+    open(name, { numFmtId = "", formatCode = "" }) {
+      if (name === "numFmt" && formatCode.replace(/"[^"]*"|\\./g, "").includes("%")) formats.add(numFmtId);
+      inCellStyles ||= name === "cellXfs";
+      if (inCellStyles && name === "xf") styles.push(formats.has(numFmtId));
+    },
+    close(name) {
+      inCellStyles &&= name !== "cellXfs";
+    },
+  });
+  return styles;
+}
+
+/** What a workbook's cells refer to. */
+interface Shared {
+  strings: readonly string[];
+  percentStyles: readonly boolean[];
+}
+
 /** "C7" is column 2 of row 7. */
 function addressOf(reference: string): { column: number; row: number } {
   const [, letters = "A", digits = "0"] = /^([A-Z]{1,3})(\d+)$/.exec(reference) ?? [];
@@ -57,14 +81,20 @@ function addressOf(reference: string): { column: number; row: number } {
   };
 }
 
-function cellOf(type: string, text: string, strings: readonly string[]): Cell | undefined {
+function cellOf(
+  { t: type = "n", s: style = "0" }: XmlAttributes,
+  text: string,
+  { strings, percentStyles }: Shared,
+): Cell | undefined {
   if (text === "") return "";
   if (type === "s") return strings[Number(text)];
   if (type === "b") return text === "1" ? "TRUE" : "FALSE";
-  return type === "n" && Number.isFinite(Number(text)) ? Number(text) : unescapeText(text);
+  if (type !== "n" || !Number.isFinite(Number(text))) return unescapeText(text);
+  // As it was typed, and as a CSV file would have it: in a rating, 85% is 85.
+  return percentStyles[Number(style)] ? `${Number((100 * Number(text)).toFixed(12))}%` : Number(text);
 }
 
-export async function readCells(parts: Parts, part: string, place: string, strings: readonly string[]): Promise<Rows> {
+export async function readCells(parts: Parts, part: string, place: string, shared: Shared): Promise<Rows> {
   const rows = new Map<number, Cell[]>();
   const value = valueCollector();
   let row = 0;
@@ -83,7 +113,7 @@ export async function readCells(parts: Parts, part: string, place: string, strin
 
   function closeCell(): void {
     const text = value.take();
-    const content = cellOf(cell.t ?? "n", text ?? "", strings);
+    const content = cellOf(cell, text ?? "", shared);
     if (content === undefined) throw badInput(`${place}, row ${row}`, "a cell refers to text that the workbook lacks.");
     if (hasFormula && !text && cell.t !== "str") {
       throw badInput(

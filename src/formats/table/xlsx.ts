@@ -6,7 +6,7 @@ import { decodeText } from "../text/decode.js";
 import { parseXml, type XmlHandlers } from "../text/xml.js";
 import { underHeader } from "./header.js";
 import type { RowBlock } from "./sheet.js";
-import { readCells, readSharedStrings } from "./xlsx-cells.js";
+import { readCells, readPercentStyles, readSharedStrings } from "./xlsx-cells.js";
 
 /** Every visible sheet, in the workbook's order. */
 export async function* xlsxBlocks(path: string, expected: readonly string[]): AsyncGenerator<RowBlock> {
@@ -17,8 +17,12 @@ export async function* xlsxBlocks(path: string, expected: readonly string[]): As
     const workbook = [...(await parts.relations("")).values()].find(({ type }) => type === "officeDocument");
     if (!workbook) throw badInput(path, "this is not an xlsx workbook.");
     const relations = await parts.relations(workbook.part);
-    const shared = [...relations.values()].find(({ type }) => type === "sharedStrings");
-    const strings = shared ? await readSharedStrings(parts, shared.part) : [];
+    const partOf = (wanted: string) => [...relations.values()].find(({ type }) => type === wanted)?.part;
+    const [strings, styles] = [partOf("sharedStrings"), partOf("styles")];
+    const shared = {
+      strings: strings ? await readSharedStrings(parts, strings) : [],
+      percentStyles: styles ? await readPercentStyles(parts, styles) : [],
+    };
     const sheets = await visibleSheets(parts, workbook.part);
     for (const { name, id } of sheets) {
       const relation = relations.get(id);
@@ -31,7 +35,7 @@ export async function* xlsxBlocks(path: string, expected: readonly string[]): As
         semicolons: false,
         at: (row: number) => `${place}, row ${row}`,
       };
-      yield* underHeader(grid, [await readCells(parts, relation.part, place, strings)], expected);
+      yield* underHeader(grid, [await readCells(parts, relation.part, place, shared)], expected);
     }
   } catch (error) {
     throw unreadable(path, error, "xlsx workbook");

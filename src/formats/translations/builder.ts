@@ -2,12 +2,13 @@ import { selectLanguages } from "../../catalog/find.js";
 import { groupBy } from "../../stats/descriptive.js";
 import { badInput, LIMITS, overLimit, quoted, quotedList } from "../input.js";
 import { detached, LanguageBuilder, type TranslationRow } from "./language-builder.js";
-import { chooseMetrics, type MetricSource, metricIds } from "./metric-names.js";
+import { chooseMetrics, isJudge, type MetricSource, metricIds } from "./metric-names.js";
 import type { LanguageTable, TranslationInputOptions, TranslationTable } from "./types.js";
 
 /** Takes entries in any order, from any reader, and lays them out as one grid per language. */
 export class TableBuilder {
-  readonly metrics: readonly string[];
+  /** Grows as judges turn up. */
+  readonly metrics: string[];
   private readonly languages = new Map<string, LanguageBuilder>();
   private readonly importedAs = new Map<string, Set<string>>();
   private readonly offered = new Set<string>();
@@ -29,12 +30,18 @@ export class TableBuilder {
   }
 
   isMetric(name: string): boolean {
-    return name !== "" && chooseMetrics(this.input, [name], this.options).length > 0;
+    return name !== "" && chooseMetrics(this.input, [name], this.metrics, this.options).length > 0;
   }
 
   /** Picks the metrics to import from those that one part of the input offers. */
-  importMetrics(place: string, names: readonly string[]): MetricSource[] {
-    const sources = chooseMetrics(place, names, this.options);
+  importMetrics(place: string, names: readonly string[], holdsNumbers = (_: string) => true): MetricSource[] {
+    const choose = () => chooseMetrics(place, names, this.metrics, this.options);
+    const taken = new Set(choose().map(({ name }) => name));
+    for (const name of this.options.judges ? names : []) {
+      if (isJudge(name) && !taken.has(name) && !this.metrics.includes(name) && holdsNumbers(name))
+        this.metrics.push(name);
+    }
+    const sources = choose();
     for (const name of names) this.offered.add(name);
     for (const { metric, name } of sources) {
       const id = this.metrics[metric]!;
@@ -68,7 +75,10 @@ export class TableBuilder {
       if (builder.cells > 0) languages.push(builder.finish());
     }
     if (languages.length === 0) throw badInput(this.input, "every translation is empty.");
-    for (const table of languages) checkSpellings(this.input, table);
+    for (const table of languages) {
+      checkSpellings(this.input, table);
+      checkSegmentIds(this.input, table);
+    }
     const solutions = new Set(languages.flatMap((table) => table.solutions));
     for (const names of [...lookAlikes(languages.map(({ id }) => id)), ...lookAlikes([...solutions])]) {
       this.warn(`${quotedList(names)} are kept apart. If they are the same, spell them alike.`);
@@ -116,4 +126,28 @@ function checkSpellings(input: string, { id, segments, solutions, rows }: Langua
       `in ${id}, ${quotedList(names)} look like one solution. Spell them alike, or tell them clearly apart.`,
     );
   }
+}
+
+/** Fewer could be a recurring text, such as "OK", that two solutions lack in different places. */
+const FEWEST_TWINS = 3;
+
+/** A segment that one solution calls 1 and another 001 would count as two, each with gaps. */
+function checkSegmentIds(input: string, { id, segments, solutions, rows, sources }: LanguageTable): void {
+  const width = solutions.length;
+  const rowsOf = (segment: number) => rows.subarray(segment * width, (segment + 1) * width);
+  const partial = [...segments.keys()].filter((segment) => rowsOf(segment).includes(-1));
+  const alike = groupBy(partial, (segment) => sources?.[segment] || segments[segment]!.replace(/\b0+\B|\.0+$/g, ""));
+  const twins = [...alike.values()].flatMap(([first, ...others]) => {
+    const twin = others.find((other) => rowsOf(other).every((row, place) => row < 0 || rowsOf(first!)[place]! < 0));
+    return twin === undefined ? [] : [[first!, twin]];
+  });
+  if (twins.length < FEWEST_TWINS || twins.length * 2 <= alike.size) return;
+  const [one, other] = twins[0]!.map(
+    (segment) => `${quoted(segments[segment]!)} for ${solutions[rowsOf(segment).findIndex((row) => row >= 0)]}`,
+  );
+  throw badInput(
+    input,
+    `in ${id}, the solutions give the same segments different ids: ${one} is ${other}. ` +
+      "Spell the ids and documents alike, or remove the ids so that the sources match the rows.",
+  );
 }

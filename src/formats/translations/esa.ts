@@ -23,8 +23,8 @@ export async function readEsa(paths: readonly string[]): Promise<HumanRating[]> 
   const latest = new Map<string, { time: number; rating: HumanRating }>();
   for (const path of paths) {
     for await (const [cells, place] of headerlessRows(path, LAYOUT)) {
-      const { annotator, time, counts, rating } = readItem(cells, place);
-      const key = [annotator, rating.language, rating.solution, rating.segment].join("\n");
+      const { time, counts, rating } = readItem(cells, place);
+      const key = [rating.rater, rating.language, rating.solution, rating.segment].join("\n");
       if (counts && time >= (latest.get(key)?.time ?? time)) latest.set(key, { time, rating });
     }
   }
@@ -41,10 +41,10 @@ function readItem(cells: readonly string[], place: string) {
   const solution = cell(2, "a system");
   const isReal = cell(4, "TGT or BAD", /^(TGT|BAD)$/i).toUpperCase() === "TGT";
   return {
-    annotator: cell(1, "an annotator"),
     time: number(12, "a time in seconds"),
     counts: isReal && !solution.includes("tutorial") && !/#incomplete|#dup/.test(cells[7]!),
     rating: {
+      rater: cell(1, "an annotator"),
       language: [5, 6].map((column) => short(cell(column, "a language code", /^[a-z]{2,3}$/i))).join("-"),
       segment: cell(3, "a segment's number", /^\d+$/),
       solution,

@@ -7,19 +7,22 @@ import type { LanguageTable } from "./types.js";
 export interface TranslationRow {
   /** Null where the source text identifies the segment. */
   segment: string | null;
+  document?: string;
+  sourceLanguage?: string | null;
   solution: string;
   source: MarkedText | null;
   translation: MarkedText | null;
-  /** In the order of the table's metrics. NaN where there is none. */
-  scores: readonly number[];
+  /** In the order of the table's metrics. NaN or absent where there is none. */
+  scores: readonly (number | undefined)[];
   /** Where it stands in the input, for messages. */
   place(): string;
 }
 
 /** A solution's cells by segment. */
 interface Column {
-  /** Per segment, the row and then each score. A typed array keeps millions of cells out of the collector's way. */
-  numbers: Float64Array;
+  /** Typed arrays keep millions of cells out of the collector's way. NaN marks a gap. */
+  rows: Float64Array;
+  scores: (Float64Array | undefined)[];
   translations: string[];
   lost: number[];
 }
@@ -33,21 +36,25 @@ const comparable = (text: string) => text.normalize("NFC").replace(/\s+/g, " ").
 
 export const sourceAsId = ({ text, codes }: MarkedText): string => comparable(text) || codes.join("");
 
+export const inDocument = (document: string | undefined, segment: string): string =>
+  document ? `${document}/${segment}` : segment;
+
 export class LanguageBuilder {
   private readonly segments = new Map<string, number>();
   private readonly sources: (MarkedText | undefined)[] = [];
+  private readonly documents: (string | undefined)[] = [];
+  /** The segments whose id another document had taken. */
+  private readonly renamed = new Set<number>();
+  private sourceLanguage: string | null = null;
   private readonly columns = new Map<string, Column>();
   /** Per solution and source text, how often that text has come again. */
   private readonly repeats = new Map<string, number>();
   private hasTranslations = false;
-  private readonly stride: number;
 
   constructor(
     readonly id: string,
     private readonly metrics: readonly string[],
-  ) {
-    this.stride = metrics.length + 1;
-  }
+  ) {}
 
   get cells(): number {
     return this.segments.size * this.columns.size;
@@ -57,7 +64,7 @@ export class LanguageBuilder {
     const { solution, source, translation, scores } = entry;
     let column = this.columns.get(solution);
     if (!column) {
-      column = { numbers: new Float64Array(0), translations: [], lost: [] };
+      column = { rows: new Float64Array(0), scores: [], translations: [], lost: [] };
       this.columns.set(detached(solution), column);
     }
     const segment = this.segmentOf(entry, column);
@@ -67,11 +74,13 @@ export class LanguageBuilder {
         `${quoted(solution)} already has a row for segment ${quoted(entry.segment!)} in ${this.id}.`,
       );
     }
-    const start = segment * this.stride;
-    if (start >= column.numbers.length)
-      column.numbers = grown(column.numbers, Math.ceil((segment + 8) * 1.3) * this.stride);
-    column.numbers[start] = row;
-    for (let metric = 0; metric < scores.length; metric++) column.numbers[start + 1 + metric] = scores[metric]!;
+    column.rows = withValue(column.rows, segment, row);
+    for (let metric = 0; metric < scores.length; metric++) {
+      const score = scores[metric] ?? Number.NaN;
+      if (!Number.isNaN(score)) column.scores[metric] = withValue(column.scores[metric], segment, score);
+    }
+    if (entry.document) this.documents[segment] ??= detached(entry.document);
+    if (entry.sourceLanguage) this.sourceLanguage ??= detached(entry.sourceLanguage);
 
     if (source?.text.trim()) this.setSource(segment, source, entry);
     if (!translation) return;
@@ -82,7 +91,7 @@ export class LanguageBuilder {
   }
 
   private has(column: Column, segment: number): boolean {
-    return (column.numbers[segment * this.stride] ?? -1) >= 0;
+    return (column.rows[segment] ?? -1) >= 0;
   }
 
   private indexOf(id: string): number {
@@ -95,8 +104,8 @@ export class LanguageBuilder {
   }
 
   /** Where sources stand in for ids, a text that comes again, as "OK" does in software, is a segment of its own. */
-  private segmentOf({ segment, solution, source, place }: TranslationRow, column: Column): number {
-    if (segment !== null) return this.indexOf(segment);
+  private segmentOf({ segment, document, solution, source, place }: TranslationRow, column: Column): number {
+    if (segment !== null) return this.namedSegment(segment, document);
     const text = sourceAsId(source!);
     if (!text) throw badInput(place(), "the source is empty, and there is no segment id to go by.");
     let index = this.indexOf(text);
@@ -106,6 +115,15 @@ export class LanguageBuilder {
       index = this.indexOf(`${text} #${this.repeats.get(key)}`);
     }
     return index;
+  }
+
+  /** Ids may start anew in each document. */
+  private namedSegment(id: string, document: string | undefined): number {
+    const index = this.indexOf(id);
+    if (!document || (this.documents[index] ?? document) === document) return index;
+    const own = this.indexOf(inDocument(document, id));
+    this.renamed.add(own);
+    return own;
   }
 
   private setSource(segment: number, source: MarkedText, entry: TranslationRow): void {
@@ -121,17 +139,17 @@ export class LanguageBuilder {
 
   /** Takes out the solutions that have no text and no score in this language, and names them. */
   dropEmptySolutions(): string[] {
-    const hasScore = ({ numbers }: Column) =>
-      numbers.some((value, index) => index % this.stride > 0 && !Number.isNaN(value));
     const empty = [...this.columns].filter(
-      ([, column]) => !column.translations.some((text) => text.trim()) && !hasScore(column),
+      ([, column]) => !column.translations.some((text) => text.trim()) && column.scores.length === 0,
     );
     for (const [name] of empty) this.columns.delete(name);
     return empty.map(([name]) => name);
   }
 
   finish(): LanguageTable {
-    const segments = [...this.segments.keys()];
+    const segments = Array.from(this.segments.keys(), (id, segment) =>
+      this.renamed.size === 0 || this.renamed.has(segment) ? id : inDocument(this.documents[segment], id),
+    );
     const solutions = [...this.columns.keys()].sort();
     const width = solutions.length;
     const rows = new Int32Array(this.cells).fill(-1);
@@ -142,11 +160,11 @@ export class LanguageBuilder {
       const column = this.columns.get(solution)!;
       for (let segment = 0, cell = place; segment < segments.length; segment++, cell += width) {
         if (!this.has(column, segment)) continue;
-        rows[cell] = column.numbers[segment * this.stride]!;
+        rows[cell] = column.rows[segment]!;
         if (translations) translations[cell] = column.translations[segment] ?? "";
         if (lostPlaceholders) lostPlaceholders[cell] = column.lost[segment] ?? 0;
-        for (let metric = 0; metric < this.metrics.length; metric++) {
-          const score = column.numbers[segment * this.stride + 1 + metric]!;
+        for (let metric = 0; metric < column.scores.length; metric++) {
+          const score = column.scores[metric]?.[segment] ?? Number.NaN;
           if (Number.isNaN(score)) continue;
           scores[metric] ??= new Float64Array(rows.length).fill(Number.NaN);
           scores[metric]![cell] = score;
@@ -156,6 +174,8 @@ export class LanguageBuilder {
     return {
       id: this.id,
       segments,
+      documents: this.documents.length > 0 ? segments.map((_, segment) => this.documents[segment] ?? "") : null,
+      sourceLanguage: this.sourceLanguage,
       solutions,
       references: solutions.filter((name) => REFERENCE.test(name)),
       rows,
@@ -167,8 +187,13 @@ export class LanguageBuilder {
   }
 }
 
-function grown(numbers: Float64Array, length: number): Float64Array {
-  const larger = new Float64Array(length).fill(Number.NaN, numbers.length);
-  larger.set(numbers);
-  return larger;
+/** `numbers`, or a longer copy where it has no room, with `value` put in. */
+function withValue(numbers: Float64Array | undefined, index: number, value: number): Float64Array {
+  let roomy = numbers;
+  if (!roomy || index >= roomy.length) {
+    roomy = new Float64Array(Math.ceil((index + 8) * 1.3)).fill(Number.NaN);
+    if (numbers) roomy.set(numbers);
+  }
+  roomy[index] = value;
+  return roomy;
 }

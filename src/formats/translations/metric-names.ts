@@ -1,5 +1,5 @@
 import { badInput, quoted, quotedList } from "../input.js";
-import { COLUMN_NAMES } from "../table/column-names.js";
+import { COLUMN_NAMES, RATING_COLUMN_NAMES } from "../table/column-names.js";
 import { foldName } from "../table/sheet.js";
 import type { TranslationInputOptions } from "./types.js";
 
@@ -15,12 +15,15 @@ export const metricIds = ({ metrics = [], columns = {} }: TranslationInputOption
   ...new Set([
     ...USUAL_METRICS.keys(),
     ...metrics,
-    ...Object.keys(columns).filter((key) => !Object.hasOwn(COLUMN_NAMES, key)),
+    ...Object.keys(columns).filter((key) => !Object.hasOwn({ ...COLUMN_NAMES, ...RATING_COLUMN_NAMES }, key)),
   ]),
 ];
 
+/** Whether scores of this name are a language model's judgements. */
+export const isJudge = (name: string): boolean => /^(gemba|(llm)?judge(score)?$)/.test(foldName(name));
+
 export interface MetricSource {
-  /** The metric's place in `metricIds`. */
+  /** The metric's place among the ids. */
   metric: number;
   /** One of the names offered. */
   name: string;
@@ -35,12 +38,12 @@ export interface MetricSource {
 export function chooseMetrics(
   place: string,
   names: readonly string[],
-  options: TranslationInputOptions,
+  ids: readonly string[],
+  { columns = {} }: TranslationInputOptions,
 ): MetricSource[] {
-  const { columns = {} } = options;
   const taken = new Set(Object.values(columns).map(foldName));
   const free = names.filter((name) => !taken.has(foldName(name)));
-  return metricIds(options).flatMap((id, metric) => {
+  return ids.flatMap((id, metric) => {
     const chosen = Object.hasOwn(columns, id) ? columns[id] : undefined;
     const found = chosen === undefined ? likeMetric(id, free) : named(chosen, names);
     if (found.length > 1) {

@@ -1,51 +1,67 @@
-import { basename, join } from "node:path";
-import type { Control } from "../../options.js";
-import { badInput, inspect } from "../input.js";
-import { COLUMN_NAMES, ROW_ID_NAMES } from "../table/column-names.js";
-import { unguard } from "../table/csv-writer.js";
-import { scoreAt } from "../table/numbers.js";
-import { findColumn, readSheets, requireColumn, TABLE_FILE, type Table } from "../table/read.js";
-import { labelAt } from "../table/sheet.js";
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { badInput, inspect, shortNames } from "../input.js";
+import { TABLE_FILE } from "../table/read.js";
 import { isEsaFile, readEsa } from "./esa.js";
-import { sourceAsId } from "./language-builder.js";
-import { withoutMarkup } from "./markup.js";
-import { sheetLanguage } from "./tables.js";
-import type { HumanRating } from "./types.js";
+import { isRatingTable, type RatingOptions, readRatingTable } from "./rating-tables.js";
+import type { HumanRating, InputPaths } from "./types.js";
 import { findWmtFolder, namesIn, readScoreFile } from "./wmt-files.js";
 
-/** A review sheet travels without instructions, so its column says which way the scale runs. */
-export const REVIEW_RATING = "rating (0 worst to 100 best)";
-const RATING_NAMES = ["rating", REVIEW_RATING, "human", "human score", "human rating", "score"];
 const SCORE_FILE = /^([^.]+)\.(.+)\.(seg|sys)\.score$/;
 /** Where a pair was rated in several ways, the most exacting first. Scales differ, so only one is used. */
 const PROTOCOLS = ["mqm", "esa", "da-sqm", "wmt-appraise", "wmt-raw"];
+const DEEPEST_FOLDER = 4;
 
-export interface RatingOptions extends Control {
-  /** The language of a table that names none. */
-  language?: string;
+interface RatingFiles {
+  /** Each file's ratings. WMT24's ESA files count as one. */
+  files: HumanRating[][];
+  /** The files in the folders that were not read. */
+  skipped: string[];
 }
 
-/** Reads a table of ratings, an mt-metrics-eval score file, a WMT24 ESA file, or a folder that holds such files. */
-export async function readHumanRatings(path: string, options: RatingOptions = {}): Promise<HumanRating[]> {
-  const files = (await inspect(path)).isDirectory() ? await ratingFiles(path) : [path];
-  const esa: string[] = [];
-  const ratings: HumanRating[][] = [];
-  for (const file of files) {
-    options.signal?.throwIfAborted();
-    if (file.endsWith(".score")) ratings.push(await readWmtRatings(file));
-    else if (await isEsaFile(file)) esa.push(file);
-    else ratings.push(await readRatingTables(file, options.language));
+/** Reads tables of ratings, mt-metrics-eval's score files, WMT24's ESA files, and folders that hold such files. */
+export async function readHumanRatings(paths: InputPaths, options: RatingOptions = {}): Promise<RatingFiles> {
+  const found = new Map<string, string>();
+  const skipped: string[] = [];
+  for (const path of [paths].flat()) {
+    const inside = (await inspect(path)).isDirectory() ? await ratingFiles(path, options, skipped) : [path];
+    for (const file of inside) found.set(resolve(file), file);
   }
-  return ratings.flat().concat(await readEsa(esa));
+  const names = shortNames([...found.keys()]);
+  const esa: string[] = [];
+  const files: HumanRating[][] = [];
+  for (const [index, file] of [...found.values()].entries()) {
+    options.signal?.throwIfAborted();
+    if (file.endsWith(".score")) files.push(await readWmtRatings(file));
+    else if (await isEsaFile(file)) esa.push(file);
+    else files.push(await readRatingTable(file, names[index]!, options));
+  }
+  return { files: [...files, await readEsa(esa)], skipped };
 }
 
-async function ratingFiles(root: string): Promise<string[]> {
+async function ratingFiles(root: string, options: RatingOptions, skipped: string[]): Promise<string[]> {
   const scores = await findWmtFolder(root, "human-scores");
-  const folder = scores ?? (await findWmtFolder(root, "humeval")) ?? root;
-  const names = await namesIn(folder);
-  const chosen = scores ? onePerPair(names) : names.filter((name) => TABLE_FILE.test(name) && !name.startsWith("~$"));
-  if (chosen.length === 0) throw badInput(root, "there are no files of ratings here.");
-  return chosen.map((name) => join(folder, name));
+  const chosen = scores ? onePerPair(await namesIn(scores)).map((name) => join(scores, name)) : [];
+  // A saved run's own tables name solutions and scores too.
+  const folder = existsSync(join(root, "run.json")) ? join(root, "review") : root;
+  for (const file of scores ? [] : await filesBelow((await findWmtFolder(root, "humeval")) ?? folder, DEEPEST_FOLDER)) {
+    // A spreadsheet saves "Unicode text" as .txt.
+    const isTable = TABLE_FILE.test(file) || /\.txt$/i.test(file);
+    const holdsRatings = isTable && ((await isEsaFile(file)) || (await isRatingTable(file, options)));
+    (holdsRatings ? chosen : skipped).push(file);
+  }
+  if (chosen.length === 0) throw badInput(root, "there are no tables with a solution and a rating column here.");
+  return chosen;
+}
+
+/** Without hidden files, and those that lock an open workbook. */
+async function filesBelow(folder: string, depth: number): Promise<string[]> {
+  const files: string[] = [];
+  for (const name of (await namesIn(folder)).filter((name) => !/^~\$|^__MACOSX$/.test(name))) {
+    const path = join(folder, name);
+    files.push(...(depth > 0 && (await inspect(path)).isDirectory() ? await filesBelow(path, depth - 1) : [path]));
+  }
+  return files;
 }
 
 function onePerPair(names: readonly string[]): string[] {
@@ -62,33 +78,13 @@ async function readWmtRatings(path: string): Promise<HumanRating[]> {
   const [, language, , level] = SCORE_FILE.exec(basename(path)) ?? [];
   if (!language) throw badInput(path, "expected a name such as en-de.mqm.seg.score, which gives the language pair.");
   const ratings = Array.from(await readScoreFile(path), ([solution, scores]) =>
-    scores.map((rating, line) => ({ language, segment: level === "seg" ? String(line) : null, solution, rating })),
+    scores.map((rating, line) => ({
+      language,
+      segment: level === "seg" ? String(line) : null,
+      solution,
+      rating,
+      rater: "",
+    })),
   );
   return ratings.flat().filter(({ rating }) => !Number.isNaN(rating));
-}
-
-async function readRatingTables(path: string, language: string | undefined): Promise<HumanRating[]> {
-  const tables = await readSheets(path, [...Object.values(COLUMN_NAMES).flat(), ...RATING_NAMES]);
-  const rated = tables.filter(({ sheet }) => findColumn(sheet, RATING_NAMES) >= 0);
-  return (rated.length > 0 ? rated : tables).flatMap((table) => tableRatings(table, language));
-}
-
-/** Rows that nobody has rated yet are passed over. Without a segment or source, a row rates the whole solution. */
-function tableRatings({ sheet, rows, lines }: Table, fallback: string | undefined): HumanRating[] {
-  const [rating, solution] = [requireColumn(sheet, RATING_NAMES), requireColumn(sheet, COLUMN_NAMES.solution)];
-  const [language, source] = [findColumn(sheet, COLUMN_NAMES.language), findColumn(sheet, COLUMN_NAMES.source)];
-  const segment = findColumn(sheet, source < 0 ? [...COLUMN_NAMES.segment, ...ROW_ID_NAMES] : COLUMN_NAMES.segment);
-  // A review sheet comes back through a spreadsheet, which keeps its guards and not the mark of them.
-  const restore = sheet.header[rating] === REVIEW_RATING ? unguard : (text: string) => text;
-  return rows.flatMap((row, index) => {
-    const label = (column: number) => restore(labelAt(sheet, row, column, lines[index]!));
-    const value = scoreAt(sheet, row, rating, lines[index]!);
-    if (Number.isNaN(value)) return [];
-    return {
-      language: language < 0 ? sheetLanguage(sheet, fallback) : label(language),
-      segment: segment >= 0 ? label(segment) : source >= 0 ? sourceAsId(withoutMarkup(label(source))) : null,
-      solution: label(solution),
-      rating: value,
-    };
-  });
 }

@@ -1,25 +1,32 @@
 import { existsSync } from "node:fs";
 import { BILINGUAL_FILE } from "../bilingual/read.js";
 import { badInput, inspect } from "../input.js";
+import { TABLE_FILE } from "../table/read.js";
 import { TableBuilder } from "./builder.js";
 import { isPattern } from "./pattern.js";
 import { addTable } from "./tables.js";
-import { addBilingual, addTree } from "./trees.js";
-import type { TranslationInputOptions, TranslationTable } from "./types.js";
+import { addFiles, addTree } from "./trees.js";
+import type { InputPaths, TranslationInputOptions, TranslationTable } from "./types.js";
 import { findWmtFolder } from "./wmt-files.js";
 import { addWmtScores } from "./wmt-scores.js";
 import { addWmtSystems } from "./wmt-systems.js";
 
-/** Reads a table, a WMT or mt-metrics-eval folder, an XLIFF or TMX file, or the files that fit a pattern. */
+export const inputName = (input: InputPaths): string => [input].flat().join(", ");
+
+/** Reads a table, a WMT or mt-metrics-eval folder, the files that fit a pattern, or a file for each solution. */
 export async function readTranslations(
-  input: string,
+  input: InputPaths,
   options: TranslationInputOptions = {},
 ): Promise<TranslationTable> {
-  const builder = new TableBuilder(input, options);
-  if (isPattern(input) && !existsSync(input)) await addTree(builder, input);
-  else if ((await inspect(input)).isDirectory()) await addFolder(builder, input);
-  else if (BILINGUAL_FILE.test(input)) await addBilingual(builder, { path: input });
-  else await addTable(builder, input);
+  const builder = new TableBuilder(inputName(input), options);
+  const paths = [input].flat();
+  const [path] = paths;
+  if (path === undefined || paths.length > 1) await addFiles(builder, paths);
+  else if (isPattern(path) && !existsSync(path)) await addTree(builder, path);
+  else if ((await inspect(path)).isDirectory()) await addFolder(builder, path);
+  else if (BILINGUAL_FILE.test(path) || (options.source !== undefined && !TABLE_FILE.test(path)))
+    await addFiles(builder, paths);
+  else await addTable(builder, path);
   return builder.finish();
 }
 

@@ -1,11 +1,11 @@
 import { describeLanguage } from "../../catalog/describe.js";
 import { badInput, quoted, quotedList } from "../input.js";
-import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, type Role } from "../table/column-names.js";
-import { isNumeric, scoreAt } from "../table/numbers.js";
+import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, type Role, SOURCE_LANGUAGE_NAMES } from "../table/column-names.js";
+import { isNumeric, parseScore, scoreAt } from "../table/numbers.js";
 import { findColumn, requireColumn, streamTable } from "../table/read.js";
 import { foldName, labelAt, type RowBlock, type Sheet } from "../table/sheet.js";
 import type { TableBuilder } from "./builder.js";
-import type { TranslationRow } from "./language-builder.js";
+import { inDocument, type TranslationRow } from "./language-builder.js";
 import { withoutMarkup } from "./markup.js";
 import { type Given, literal } from "./pattern.js";
 
@@ -22,6 +22,8 @@ interface SolutionColumns {
 /** Column indices are -1 where there is no such column. */
 interface TableLayout {
   language: LabelSource;
+  sourceLanguage: number;
+  document: number;
   segment: number;
   source: number;
   slots: SolutionColumns[];
@@ -68,29 +70,39 @@ function findLayout(block: RowBlock, builder: TableBuilder, given: Given): Table
   // A bare "id" may number the rows of a long table, so there it names segments only if nothing else can.
   const byRowId = roles.segment < 0 && (roles.source < 0 || solution === undefined);
   const segment = byRowId ? findColumn(sheet, ROW_ID_NAMES) : roles.segment;
-  if (segment < 0 && roles.source < 0) throw missing(sheet, "source");
+  if (segment < 0 && roles.source < 0) throw missingColumn(sheet, "source");
   const language = roles.language >= 0 ? roles.language : (given.language ?? sheetLanguage(sheet, fallback));
-  const shared = { language, segment, source: roles.source };
+  const sourceLanguage = findColumn(sheet, SOURCE_LANGUAGE_NAMES);
+  const shared = { language, sourceLanguage, document: roles.document, segment, source: roles.source };
 
   if (solution === undefined) {
-    if (roles.translation >= 0) throw missing(sheet, "solution");
-    const unused = others.filter((column) => column !== segment);
+    if (roles.translation >= 0) throw missingColumn(sheet, "solution");
+    const unused = others.filter((column) => column !== segment && column !== sourceLanguage);
     return { ...shared, slots: wideSlots(block, unused, roles.source >= 0, builder), wide: true };
   }
-  const scores = metricColumns(builder, sheet, others, (column) => sheet.header[column]!);
-  if (roles.translation < 0 && scores.length === 0) throw missing(sheet, "translation");
-  if (roles.translation >= 0 && roles.source < 0) throw missing(sheet, "source");
+  const scores = metricColumns(builder, block, others, (column) => sheet.header[column]!);
+  if (roles.translation < 0 && scores.length === 0) throw missingColumn(sheet, "translation");
+  if (roles.translation >= 0 && roles.source < 0) throw missingColumn(sheet, "source");
   return { ...shared, slots: [{ solution, translation: roles.translation, scores }], wide: false };
 }
 
-function metricColumns(builder: TableBuilder, sheet: Sheet, columns: number[], nameOf: (column: number) => string) {
+function metricColumns(
+  builder: TableBuilder,
+  { sheet, rows }: RowBlock,
+  columns: number[],
+  nameOf: (column: number) => string,
+) {
   const names = columns.map(nameOf);
+  const columnOf = (name: string) => columns[names.indexOf(name)]!;
+  // A judge's column may hold its name or its reasons. A stray word among scores is an error, with its line.
+  const holdsNumbers = (name: string) =>
+    rows.filter((row) => parseScore(row[columnOf(name)]!) === null).length * 2 < rows.length;
   return builder
-    .importMetrics(sheet.place, names)
-    .map((source) => ({ ...source, column: columns[names.indexOf(source.name)]! }));
+    .importMetrics(sheet.place, names, holdsNumbers)
+    .map((source) => ({ ...source, column: columnOf(source.name) }));
 }
 
-const missing = ({ place, header }: Sheet, role: Role) =>
+export const missingColumn = ({ place, header }: Sheet, role: string) =>
   badInput(
     place,
     `there is no column "${role}" among ${quotedList(header)}. If it has another name, use --columns ${role}=TITLE.`,
@@ -104,18 +116,14 @@ function besides(solution: string, header: string): string | null {
 }
 
 /** Each column of text is a solution. A column of numbers is a solution's score if its header names both. */
-function wideSlots(
-  { sheet, rows }: RowBlock,
-  columns: number[],
-  hasSource: boolean,
-  builder: TableBuilder,
-): SolutionColumns[] {
+function wideSlots(block: RowBlock, columns: number[], hasSource: boolean, builder: TableBuilder): SolutionColumns[] {
+  const { sheet, rows } = block;
   const name = (column: number) => sheet.header[column]!;
   const candidates = columns.filter((column) => !NOTES.has(foldName(name(column))));
   const numeric = candidates.filter((column) => isNumeric(rows.map((row) => row[column]!)));
   const texts = candidates.filter((column) => !numeric.includes(column));
-  if (texts.length < 2) throw missing(sheet, "solution");
-  if (!hasSource) throw missing(sheet, "source");
+  if (texts.length < 2) throw missingColumn(sheet, "solution");
+  if (!hasSource) throw missingColumn(sheet, "source");
   const twice = texts.find((column) => sheet.header.lastIndexOf(name(column)) !== column);
   if (twice !== undefined) throw badInput(sheet.place, `two columns are named ${quoted(name(twice))}. Rename one.`);
 
@@ -126,7 +134,7 @@ function wideSlots(
   const ownerOf = (column: number) => longestFirst.find((solution) => besides(name(solution), name(column)));
   const slots = solutions.map((translation) => {
     const own = candidates.filter((column) => !solutions.includes(column) && ownerOf(column) === translation);
-    const scores = metricColumns(builder, sheet, own, (column) => besides(name(translation), name(column))!);
+    const scores = metricColumns(builder, block, own, (column) => besides(name(translation), name(column))!);
     return { solution: name(translation), translation, scores };
   });
   const read = new Set(
@@ -190,6 +198,7 @@ function addRows(
   let line = 0;
   const label = (where: LabelSource) => (typeof where === "string" ? where : labelAt(sheet, row, where, line));
   const text = (column: number) => (column < 0 ? null : withoutMarkup(String(row[column])));
+  const note = (column: number) => (column < 0 ? "" : String(row[column]).trim());
   const scores = builder.metrics.map(() => Number.NaN);
   // One entry serves every row: the builder copies what it keeps.
   const entry: TranslationRow = {
@@ -205,6 +214,8 @@ function addRows(
     line = lines[index]!;
     const language = label(layout.language);
     entry.segment = layout.segment < 0 ? null : inDocument(document, label(layout.segment));
+    entry.document = note(layout.document) ? inDocument(document, note(layout.document)) : document;
+    entry.sourceLanguage = note(layout.sourceLanguage);
     entry.source = text(layout.source);
     for (const slot of layout.slots) {
       entry.solution = label(slot.solution);
@@ -218,6 +229,3 @@ function addRows(
     }
   }
 }
-
-export const inDocument = (document: string | undefined, segment: string): string =>
-  document ? `${document}/${segment}` : segment;

@@ -1,15 +1,16 @@
-import { basename, extname, resolve } from "node:path";
+import { extname, resolve } from "node:path";
 import { findLanguages } from "../../catalog/find.js";
 import { LingrankError } from "../../errors.js";
 import { BILINGUAL_FILE, readUnits } from "../bilingual/read.js";
 import type { TranslationUnit, Variant } from "../bilingual/unit.js";
-import { badInput, quotedList } from "../input.js";
+import { badInput, quotedList, requireFile, shortNames } from "../input.js";
 import { TABLE_FILE } from "../table/read.js";
 import { alignedLength, filledLength, readTextFile, type TextFile } from "../text/lines.js";
 import type { TableBuilder } from "./builder.js";
+import { inDocument } from "./language-builder.js";
 import { withoutMarkup } from "./markup.js";
 import { expandPattern, isPattern, type PathMatch } from "./pattern.js";
-import { addTable, inDocument } from "./tables.js";
+import { addTable } from "./tables.js";
 
 const SOURCE_NAME = /^(sources?|src)$/i;
 
@@ -17,6 +18,27 @@ const SOURCE_NAME = /^(sources?|src)$/i;
 export async function addTree(builder: TableBuilder, pattern: string): Promise<void> {
   const matches = await expandPattern(pattern);
   if (matches.length === 0) throw new LingrankError("not-found", `No file fits the pattern ${pattern}.`);
+  await addMatches(builder, matches);
+}
+
+/** Files that hold a solution each, and give it their name. */
+export async function addFiles(builder: TableBuilder, paths: readonly string[]): Promise<void> {
+  const { source } = builder.options;
+  // A shell's *.txt takes in the source too.
+  const outputs = paths.filter((path) => source === undefined || resolve(path) !== resolve(source));
+  for (const [index, path] of outputs.entries()) {
+    await requireFile(path);
+    if (outputs.findIndex((other) => resolve(other) === resolve(path)) < index)
+      throw badInput(path, "it is given twice.");
+  }
+  const names = shortNames(outputs);
+  await addMatches(
+    builder,
+    outputs.map((path, index) => ({ path, solution: names[index] })),
+  );
+}
+
+async function addMatches(builder: TableBuilder, matches: readonly PathMatch[]): Promise<void> {
   const texts: PathMatch[] = [];
   for (const match of matches) {
     builder.options.signal?.throwIfAborted();
@@ -29,7 +51,6 @@ export async function addTree(builder: TableBuilder, pattern: string): Promise<v
 
 function solutionOf({ solution, path }: PathMatch, input: string): string {
   if (solution !== undefined) return solution;
-  if (!isPattern(input)) return basename(path, extname(path));
   throw new LingrankError(
     "bad-option",
     `The pattern ${input} needs a {solution}, as in {solution}/{language}${extname(path)}.`,
@@ -37,19 +58,21 @@ function solutionOf({ solution, path }: PathMatch, input: string): string {
 }
 
 const noLanguage = (path: string) =>
-  badInput(path, "its language is not known. Put {language} in the pattern, or use --language.");
+  badInput(path, "its language is not known. Give it with --language, or put {language} in a pattern.");
 
-export async function addBilingual(builder: TableBuilder, match: PathMatch): Promise<void> {
+async function addBilingual(builder: TableBuilder, match: PathMatch): Promise<void> {
   const { path, document } = match;
   const solution = solutionOf(match, builder.input);
   const units = await readUnits(path);
   const wanted = targetFilter(units, match);
-  for (const { id, line, source, targets } of units) {
+  for (const { id, document: inner, line, source, targets } of units) {
     for (const target of targets.filter(wanted)) {
       const language = match.language ?? target.language ?? builder.options.language;
       if (language === undefined) throw noLanguage(path);
       builder.add(language, {
         segment: id && inDocument(document, id),
+        document: inner ? inDocument(document, inner) : document,
+        sourceLanguage: source.language,
         solution,
         source: withoutMarkup(source.text, source.codes),
         translation: withoutMarkup(target.text, target.codes),
@@ -119,6 +142,7 @@ async function addTextFiles(builder: TableBuilder, matches: readonly PathMatch[]
       const segment = inDocument(match.document, String(index + 1));
       builder.add(language, {
         segment,
+        document: match.document,
         solution,
         source: withoutMarkup(text),
         translation: withoutMarkup(translation),

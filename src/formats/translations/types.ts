@@ -9,6 +9,10 @@ export interface LanguageTable {
   id: string;
   /** Segment ids in input order. Where the input has none, the source text stands in. */
   segments: string[];
+  /** Per segment, its document; "" where it has none. Null where the input names no documents. */
+  documents: string[] | null;
+  /** The label of the sources' language, where the input states it apart from `id`. */
+  sourceLanguage: string | null;
   /** Sorted by code unit. */
   solutions: string[];
   /** The solutions that are reference translations, not systems. */
@@ -34,19 +38,25 @@ export interface TranslationTable {
   warnings: string[];
 }
 
+/** A file, folder or pattern, or several files that hold one solution each. */
+export type InputPaths = string | readonly string[];
+
 export interface TranslationInputOptions extends Control {
   /**
-   * What the input calls each role (`language`, `segment`, `solution`, `source`, `translation`) or metric id:
+   * What the input calls each role (`language`, `document`, `segment`, `solution`, `source`, `translation`; in
+   * ratings also `rating` and `rater`) or metric id:
    * `{ solution: "Engine", "comet-kiwi": "XCOMET-XL" }`. It applies to table columns and to WMT's metric files.
    */
   columns?: Readonly<Record<string, string>>;
   /** Metric ids to import besides `labse`, `cohere`, `comet-kiwi`, `metricx` and the keys of `columns`. */
   metrics?: readonly string[];
+  /** Import the scores of language models that judged the translations too. */
+  judges?: boolean;
   /** Codes, names or pairs. Default: all. One that matches nothing is an error. */
   languages?: readonly string[];
   /** The language of an input that names none. */
   language?: string;
-  /** For a tree of text files: the source file, or a pattern such as `source/{language}.txt`. */
+  /** For text files: the source file, or a pattern such as `source/{language}.txt`. */
   source?: string;
 }
 
@@ -55,7 +65,11 @@ export interface HumanRating {
   language: string;
   /** Null for a rating of the solution as a whole. */
   segment: string | null;
+  /** Where the ratings name it. */
+  document?: string;
   solution: string;
-  /** Higher is better. A cell may be rated more than once. */
+  /** Higher is better. A cell may be rated more than once. NaN for a row that is still to be rated. */
   rating: number;
+  /** As the file names them, else the file's own name. "" where nothing tells raters apart. */
+  rater: string;
 }

@@ -36,13 +36,14 @@ export async function addWmtScores(builder: TableBuilder, folder: string): Promi
     }
     const { sources } = chosen;
 
-    const key = `${pair}/${domain}/${id}`;
+    const document = `${domain}/${id}`;
+    const key = `${pair}/${document}`;
     let segments = documents.get(key);
     const lists = sources.map(({ name }) => {
       const list = offered[name];
       if (!isScoreList(list)) throw notScores(place(), `metric_scores.${name}`);
       if (!segments) {
-        segments = list.map((_, index) => `${domain}/${id}/${index}`);
+        segments = list.map((_, index) => `${document}/${index}`);
         documents.set(key, segments);
       }
       if (list.length === segments.length) return list;
@@ -58,7 +59,15 @@ export async function addWmtScores(builder: TableBuilder, folder: string): Promi
         const { metric, negated } = sources[source]!;
         scores[metric] = wmtScore(builder.metrics[metric]!, negated, lists[source]![index] ?? Number.NaN);
       }
-      builder.add(pair, { segment: segments![index]!, solution, source: null, translation: null, scores, place });
+      builder.add(pair, {
+        segment: segments![index]!,
+        document,
+        solution,
+        source: null,
+        translation: null,
+        scores,
+        place,
+      });
     }
   }
 

@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { selectLanguages } from "../../catalog/find.js";
 import { badInput, quoted } from "../input.js";
-import { alignedLength, filledLength, readTextFile } from "../text/lines.js";
+import { alignedLength, filledLength, readTextFile, type TextFile } from "../text/lines.js";
 import type { TableBuilder } from "./builder.js";
 import { withoutMarkup } from "./markup.js";
 import { namesIn, readScoreFile, wmtScore } from "./wmt-files.js";
@@ -23,6 +24,7 @@ export async function addWmtSystems(builder: TableBuilder, outputs: string): Pro
     const source = await readTextFile(join(root, "sources", `${pair}.txt`));
     const length = filledLength(source.lines);
     const sources = source.lines.map(asItIs);
+    const documents = await readDocuments(join(root, "documents", `${pair}.docs`), source);
     const metrics = await readMetrics(builder, join(root, "metric-scores", pair), length);
     for (const [solution, path] of await outputFiles(root, pair)) {
       builder.options.signal?.throwIfAborted();
@@ -32,6 +34,7 @@ export async function addWmtSystems(builder: TableBuilder, outputs: string): Pro
       for (let line = first; line < length; line++) {
         builder.add(pair, {
           segment: String(line),
+          document: documents[line],
           solution,
           source: sources[line]!,
           translation: asItIs(output.lines[line] ?? ""),
@@ -41,6 +44,13 @@ export async function addWmtSystems(builder: TableBuilder, outputs: string): Pro
       }
     }
   }
+}
+
+/** Per line, its domain and the name of its document. */
+async function readDocuments(path: string, source: TextFile): Promise<string[]> {
+  if (!existsSync(path)) return [];
+  const documents = await readTextFile(path);
+  return documents.lines.slice(0, alignedLength(source, documents)).map((line) => line.trim().replace(/\s+/, "/"));
 }
 
 /** The systems, and the references whether or not they are filed among them. */
@@ -63,7 +73,7 @@ async function readMetrics(builder: TableBuilder, folder: string, length: number
     if (asked.includes(name)) files.set(name, file);
     else if (name.endsWith("-src")) files.set(name.slice(0, -"-src".length), file);
   }
-  const metrics: (Map<string, number[]> | undefined)[] = builder.metrics.map(() => undefined);
+  const metrics: (Map<string, number[]> | undefined)[] = [];
   for (const { metric, name, negated } of builder.importMetrics(folder, [...files.keys()])) {
     const path = join(folder, files.get(name)!);
     const systems = await readScoreFile(path);

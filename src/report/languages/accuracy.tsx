@@ -1,9 +1,9 @@
 import { LANGUAGE_COLUMN } from "../../present/columns.js";
 import { counted, finePercent, lastPart, percent } from "../../present/format.js";
+import { labelled } from "../../present/labels.js";
 import { ABOVE_CHANCE_COLUMN, ACCURACY_COLUMNS, isAboveChance, SCORE_MEANINGS } from "../../present/languages.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import { mean } from "../../stats/descriptive.js";
-import { labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { DataTable } from "../parts/table.js";
 import type { RunPage } from "../run-page.js";

@@ -1,9 +1,9 @@
 import { matchLanguage } from "../../catalog/find.js";
 import { capitalised, lastPart } from "../../present/format.js";
+import type { Labelled } from "../../present/labels.js";
 import { CORRELATION_COLUMNS, isParallel, shownCorrelations } from "../../present/languages.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import { type Against, type LanguageResult, type LanguagesRecord, RANKING_SCORES } from "../../record/languages.js";
-import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { DataTable } from "../parts/table.js";
 import type { Section } from "../run-page.js";

@@ -10,11 +10,11 @@ import {
   percent,
   withSpan,
 } from "../../present/format.js";
+import { labelled } from "../../present/labels.js";
 import type { CompareRecord } from "../../record/compare.js";
 import { Interval, type LegendEntry, LOOKS } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
 import { DataTable } from "../parts/table.js";
 import type { RunPage } from "../run-page.js";

@@ -1,9 +1,9 @@
 import { decimal, shortened } from "../../present/format.js";
+import type { Labelled } from "../../present/labels.js";
 import { SCORE_MEANINGS } from "../../present/languages.js";
 import type { Geometry, LanguageResult, LanguagesRecord } from "../../record/languages.js";
 import type { Box } from "../../stats/descriptive.js";
 import { Figure } from "../charts/figure.js";
-import type { Labelled } from "../labels.js";
 import type { Section } from "../run-page.js";
 import { resourceLegend, resourceLook } from "./resources.js";
 import { LanguageScatter } from "./scatter.js";

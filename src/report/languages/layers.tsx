@@ -1,9 +1,9 @@
 import { capitalised } from "../../present/format.js";
+import type { Labelled } from "../../present/labels.js";
 import { type LanguageResult, RANKING_SCORES, type RankingScore } from "../../record/languages.js";
 import { mean } from "../../stats/descriptive.js";
 import { type Curve, Curves } from "../charts/plot.js";
 import { linearScale } from "../charts/scale.js";
-import type { Labelled } from "../labels.js";
 import type { Section } from "../run-page.js";
 import { byResource, resourceLegend, resourceLook } from "./resources.js";
 

@@ -1,9 +1,9 @@
 import { capitalised, counted, decimal, hundredths, lastPart, times, withSpan } from "../../present/format.js";
+import { type Labelled, labelled } from "../../present/labels.js";
 import { baselinesOf, corpusCautions, isAboveChance, isParallel, SCORE_MEANINGS } from "../../present/languages.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import type { LanguageResult, LanguagesRecord } from "../../record/languages.js";
 import { median } from "../../stats/descriptive.js";
-import { type Labelled, labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
 import type { RunPage } from "../run-page.js";
 import { againstSection } from "./against.js";

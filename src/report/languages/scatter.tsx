@@ -1,8 +1,8 @@
 import { decimal } from "../../present/format.js";
+import type { Labelled } from "../../present/labels.js";
 import type { LanguageResult } from "../../record/languages.js";
 import { Scatter } from "../charts/plot.js";
 import { figureScale, linearScale } from "../charts/scale.js";
-import type { Labelled } from "../labels.js";
 import { resourceLegend, resourceLook } from "./resources.js";
 
 type Language = Labelled<LanguageResult>;

@@ -1,5 +1,6 @@
 import { LANGUAGE_COLUMN, RANK_MEANING } from "../../present/columns.js";
 import { capitalised, decimal, times, withSpan } from "../../present/format.js";
+import type { Labelled } from "../../present/labels.js";
 import {
   baselinesOf,
   isParallel,
@@ -14,7 +15,6 @@ import type { LanguageResult, LanguagesRecord, RankingScore } from "../../record
 import { BoxPlot, Interval, LOOKS, Marker, Stroke } from "../charts/marks.js";
 import { type Guide, RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import type { Labelled } from "../labels.js";
 import { DataTable } from "../parts/table.js";
 import type { Section } from "../run-page.js";
 import { resourceLegend, resourceLook } from "./resources.js";

@@ -1,3 +1,5 @@
+import type { Phrase } from "../../present/findings.js";
+
 /** A user's name for something, kept from reordering the sentence around it. */
 export const Name = ({ children }: { children: string }) => <bdi class="name">{children}</bdi>;
 
@@ -14,3 +16,7 @@ export function Names({ of, most = 4, joiner = "and" }: NamesProps) {
   if (shown.length < of.length) parts.push(<>{of.length - shown.length} more</>);
   return <>{parts.map((part, index) => [index === 0 ? "" : index < parts.length - 1 ? ", " : ` ${joiner} `, part])}</>;
 }
+
+export const Said = ({ phrase }: { phrase: Phrase }) => (
+  <>{phrase.map((part) => (typeof part === "string" ? part : <Name>{part.name}</Name>))}</>
+);

@@ -1,8 +1,15 @@
 import { countColumn, LANGUAGE_COLUMN, textColumn } from "../../present/columns.js";
 import { formatRank } from "../../present/format.js";
-import { isCoarse, isLeader, STANDING_COLUMNS, shownRanking } from "../../present/translations.js";
+import type { Labelled } from "../../present/labels.js";
+import {
+  isCoarse,
+  isLeader,
+  QUALIFIED_COLUMN,
+  STANDING_COLUMNS,
+  shownRanking,
+  unrankedWords,
+} from "../../present/translations.js";
 import type { GatedLanguage, Standing } from "../../record/translations.js";
-import type { Labelled } from "../labels.js";
 import { DataTable, type HtmlColumn } from "../parts/table.js";
 import type { Section } from "../run-page.js";
 
@@ -28,6 +35,7 @@ export const bestSection = (languages: readonly Labelled<GatedLanguage>[]): Sect
         { title: "Best solutions", markup: (language) => <Leaders {...language} /> },
         countColumn("Solutions", ({ ranking, solutions }) => (ranking ?? solutions).length),
         textColumn("Evidence", ({ rankedBy }) => (rankedBy ? EVIDENCE[rankedBy.kind] : "Not enough")),
+        QUALIFIED_COLUMN,
       ]}
     />
   ),
@@ -38,7 +46,7 @@ function Leaders(language: GatedLanguage) {
   if (ranking === null)
     return (
       <div class="wrap">
-        <span class="chip void">Cannot tell</span> <small>{explanation}</small>
+        <span class="chip void">{unrankedWords(language)}</span> <small>{explanation}</small>
       </div>
     );
   const leaders = shownRanking(language).filter(isLeader);

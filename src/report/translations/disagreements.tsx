@@ -1,6 +1,7 @@
 import { decimal, RIGHT_TO_LEFT, shortened } from "../../present/format.js";
-import type { Disagreement, GatedLanguage } from "../../record/translations.js";
-import type { Labelled } from "../labels.js";
+import type { Labelled } from "../../present/labels.js";
+import { quotedScores } from "../../present/translations.js";
+import type { Disagreement, GatedLanguage, QuotedTranslation, SegmentPair } from "../../record/translations.js";
 import { Name } from "../parts/names.js";
 import type { Section } from "../run-page.js";
 
@@ -27,32 +28,41 @@ export function disagreementsSection(languages: readonly Labelled<GatedLanguage>
   );
 }
 
-export const Segment = ({ language, found }: { language: Labelled<GatedLanguage>; found: Disagreement }) => (
+export function Segment({ language, found }: { language: Labelled<GatedLanguage>; found: Disagreement }) {
+  const note = `${language.label}; correlation ${decimal(found.correlation, 2)} over ${found.translations} translations`;
+  return <Quotes {...found} translations={found.favourites} code={language.code} note={note} />;
+}
+
+interface QuotesProps extends SegmentPair {
+  /** `metric` is the one that favours it. */
+  translations: (QuotedTranslation & { metric?: string })[];
+  code: string | null;
+  note?: string;
+}
+
+export const Quotes = ({ segment, source, translations, code, note }: QuotesProps) => (
   <div class="segment">
     <p>
-      <Name>{language.label}</Name>, segment <bdi>{shortened(found.segment, 40)}</bdi>{" "}
-      <small>
-        correlation {decimal(found.correlation, 2)} over {found.translations} translations
-      </small>
+      Segment <bdi>{shortened(segment, 40)}</bdi> <small>{note}</small>
     </p>
-    {found.source !== null && (
-      <blockquote dir={directionOf(found.source)} lang="">
-        {shortened(found.source, LONGEST_TEXT)}
+    {source !== null && (
+      <blockquote dir={directionOf(source)} lang="">
+        {shortened(source, LONGEST_TEXT)}
       </blockquote>
     )}
     <div class="panels of-2">
-      {found.favourites.map(({ metric, solution, translation, scores }) => (
+      {translations.map(({ metric, solution, translation, scores }) => (
         <div>
           <p>
-            <bdi>{metric}</bdi> favours <Name>{solution}</Name>{" "}
-            <small>
-              {Object.entries(scores)
-                .map(([id, score]) => `${id} ${decimal(score, 2)}`)
-                .join(" · ")}
-            </small>
+            {metric && (
+              <>
+                <bdi>{metric}</bdi> favours{" "}
+              </>
+            )}
+            <Name>{solution}</Name> <small>{quotedScores(scores)}</small>
           </p>
           {translation !== null && (
-            <blockquote dir={directionOf(translation)} lang={language.code ?? ""}>
+            <blockquote dir={directionOf(translation)} lang={code ?? ""}>
               {shortened(translation, LONGEST_TEXT)}
             </blockquote>
           )}

@@ -1,5 +1,9 @@
+import { disputes, type Phrase, peoplesFindings } from "../../present/findings.js";
 import { formatRank, hundredths, whole, withSpan } from "../../present/format.js";
+import type { Labelled } from "../../present/labels.js";
 import {
+  comparisonColumns,
+  differenceTitle,
   FEW_LANGUAGES,
   GATE_COLUMNS,
   gateRows,
@@ -7,17 +11,21 @@ import {
   humanRows,
   isCoarse,
   leadersOf,
+  pairTitle,
   shownRanking,
+  solutionColumns,
+  solutionRows,
+  unrankedWords,
+  worstSegments,
 } from "../../present/translations.js";
-import type { GatedLanguage, HumanCheck } from "../../record/translations.js";
+import type { GatedLanguage, HumanCheck, TranslationsRecord } from "../../record/translations.js";
 import { Interval, LOOKS, Stroke } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import type { Labelled } from "../labels.js";
-import { Names } from "../parts/names.js";
+import { Names, Said } from "../parts/names.js";
 import { DataTable } from "../parts/table.js";
 import type { Section } from "../run-page.js";
-import { Segment } from "./disagreements.js";
+import { Quotes, Segment } from "./disagreements.js";
 import { LanguageFaults } from "./faults.js";
 
 type Language = Labelled<GatedLanguage>;
@@ -27,7 +35,7 @@ const LEGEND = [
   { ...LOOKS.grey, label: "Beaten by another" },
 ];
 
-export const eachLanguageSection = (languages: readonly Language[]): Section => ({
+export const eachLanguageSection = (languages: readonly Language[], record: TranslationsRecord): Section => ({
   title: "Each language",
   body: languages
     .toSorted((a, b) => a.label.localeCompare(b.label, "en"))
@@ -37,15 +45,19 @@ export const eachLanguageSection = (languages: readonly Language[]): Section => 
           <span>
             <bdi>{language.label}</bdi> {language.id !== language.label && <small dir="auto">{language.id}</small>}
           </span>
-          <small>{language.ranking ? <Names of={leadersOf(language)} most={3} joiner="or" /> : "Cannot tell"}</small>
+          <small>
+            {language.ranking ? <Names of={leadersOf(language)} most={3} joiner="or" /> : unrankedWords(language)}
+          </small>
         </summary>
-        <Details language={language} />
+        <Details {...{ language, record }} />
       </details>
     )),
 });
 
-function Details({ language }: { language: Language }) {
-  const { explanation, unlistedBy, ranking, human, disagreements } = language;
+function Details({ language, record }: { language: Language; record: TranslationsRecord }) {
+  const columns = solutionColumns(record, language);
+  const gates = gateRows([language]).filter(({ agreement }) => agreement !== null);
+  const { comparisons, explanation, unlistedBy, ranking, human, disagreements } = language;
   return (
     <>
       <p class="lead">
@@ -57,8 +69,36 @@ function Details({ language }: { language: Language }) {
         )}
       </p>
       {ranking && (isCoarse(language) ? <RankRanges {...language} /> : <Scores {...language} />)}
-      <DataTable rows={gateRows([language])} columns={Object.values(GATE_COLUMNS)} />
-      {human && <People {...human} />}
+      {columns.length > 0 && <DataTable rows={solutionRows(language)} columns={columns} />}
+      {disputes([language], record).map((phrase) => (
+        <p class="lead">
+          <Said phrase={phrase} />
+        </p>
+      ))}
+      {comparisons[0] && (
+        <>
+          <h3>{differenceTitle(comparisons[0])}</h3>
+          <DataTable rows={comparisons} columns={comparisonColumns(record, language)} />
+        </>
+      )}
+      {worstSegments(language).map(({ title, segments }) => (
+        <>
+          <h3>{title}</h3>
+          {segments.map((found) => (
+            <Quotes {...found} code={language.code} />
+          ))}
+        </>
+      ))}
+      {gates.length > 0 && (
+        <>
+          <h3>The metrics' agreement on this run's solutions</h3>
+          <DataTable
+            rows={gates.map((row) => ({ ...row, pair: pairTitle(record, row.pair) }))}
+            columns={Object.values(GATE_COLUMNS)}
+          />
+        </>
+      )}
+      {human && <People {...human} findings={peoplesFindings(language)} />}
       <LanguageFaults language={language} />
       {disagreements.length > 0 && <h3>Where the metrics disagree most</h3>}
       {disagreements.map((found) => (
@@ -98,7 +138,7 @@ function RankRanges(language: Language) {
   return <RowChart title={`${label}: the places that the evidence allows`} {...{ scale, rows }} />;
 }
 
-function People(check: HumanCheck) {
+function People({ findings, ...check }: HumanCheck & { findings: Phrase[] }) {
   const { ranking, solutions, segments } = check;
   return (
     <>
@@ -106,7 +146,10 @@ function People(check: HumanCheck) {
       <p class="lead">
         People rated {whole(solutions)} solutions{segments > 0 && ` on ${whole(segments)} segments`}.{" "}
         {ranking &&
-          `They reverse ${whole(ranking.reversed)} of the ${whole(ranking.claimed)} differences that the ranking claims.`}
+          `They reverse ${whole(ranking.reversed)} of the ${whole(ranking.claimed)} differences that the metrics find.`}{" "}
+        {findings.map((phrase) => (
+          <Said phrase={phrase} />
+        ))}
       </p>
       <DataTable rows={humanRows(check)} columns={HUMAN_COLUMNS} />
     </>

@@ -1,6 +1,6 @@
+import type { Labelled } from "../../present/labels.js";
 import { FAULT_COLUMNS, FAULTS_TITLE, faultCount, faultySolutions } from "../../present/translations.js";
 import type { GatedLanguage, SolutionFaults } from "../../record/translations.js";
-import type { Labelled } from "../labels.js";
 import { Names } from "../parts/names.js";
 import { DataTable, type HtmlColumn } from "../parts/table.js";
 import type { Section } from "../run-page.js";
@@ -20,7 +20,7 @@ export function faultsSection(languages: readonly Labelled<GatedLanguage>[]): Se
   return (
     rows.length > 0 && {
       title: FAULTS_TITLE,
-      lead: "An empty or untranslated output takes the worst score of its segment in the ranking.",
+      lead: "An empty or untranslated output counts as worse than any translation of its segment. A saved run lists the segments in faults.csv.",
       body: <DataTable rows={rows} columns={[...Object.values(FAULT_COLUMNS), languages.length > 1 && where]} />,
     }
   );

@@ -1,6 +1,14 @@
 import { textColumn } from "../../present/columns.js";
 import { capitalised, decimal, whole, withSpan } from "../../present/format.js";
-import { FEW_LANGUAGES, groupColumns, languageGroups, pairsThatRan } from "../../present/translations.js";
+import type { Labelled } from "../../present/labels.js";
+import {
+  FEW_LANGUAGES,
+  groupColumns,
+  hasAgreement,
+  languageGroups,
+  pairsThatRan,
+  VERDICT_WORDS,
+} from "../../present/translations.js";
 import {
   type GatedLanguage,
   type LanguageGroup,
@@ -12,26 +20,29 @@ import {
 import { Interval, type LegendEntry, LOOKS, Marker, Stroke } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import type { Labelled } from "../labels.js";
 import { DataTable } from "../parts/table.js";
 import type { Section } from "../run-page.js";
 
 type Languages = readonly Labelled<GatedLanguage>[];
 
-const VERDICTS: Record<Verdict, LegendEntry> = {
-  agrees: { ...LOOKS.blue, label: "Agrees" },
-  inconclusive: { ...LOOKS.amber, label: "Inconclusive" },
-  disagrees: { ...LOOKS.red, label: "Disagrees" },
-  undiscriminating: { ...LOOKS.purple, label: "Does not discriminate" },
-  "not-run": { ...LOOKS.grey, label: "Not run" },
+const VERDICT_LOOKS = {
+  agrees: LOOKS.blue,
+  inconclusive: LOOKS.amber,
+  disagrees: LOOKS.red,
+  undiscriminating: LOOKS.purple,
+  "not-run": LOOKS.grey,
 };
+const lookOf = (verdict: Verdict): LegendEntry => ({
+  ...VERDICT_LOOKS[verdict],
+  label: capitalised(VERDICT_WORDS[verdict]),
+});
 
 export function gateSection(languages: Languages, record: TranslationsRecord): Section | false {
-  const pairs = pairsThatRan(record);
+  const pairs = pairsThatRan(record).filter((name) => languages.some(({ pairs }) => pairs[name]!.agreement));
   return (
     pairs.length > 0 && {
       title: "Where the metrics agree",
-      lead: "Two independent metrics each order the translations of a sentence. A language qualifies when the whole interval of their agreement clears a minimum that was fixed beforehand. Agreement among the better half of the solutions is usually lower, and decides nothing.",
+      lead: "Two independent metrics each order the translations of a sentence. A language qualifies when the whole interval of their agreement clears a minimum that was fixed beforehand. Agreement is lower among a few good solutions, so a language can also qualify on a wider field, published or run earlier.",
       body: pairs.map((name) => <Agreement {...{ languages, name, ...record.pairs[name]! }} />),
     }
   );
@@ -55,33 +66,32 @@ function Agreement({
   const rows = results.map(({ label, agreement, betterHalf, verdict, segments }) => ({
     label,
     figure: decimal(agreement?.value),
-    detail: `${VERDICTS[verdict].label}, ${withSpan(agreement)} on ${whole(segments)} segments`,
+    detail: `${lookOf(verdict).label}, ${withSpan(agreement)} on ${whole(segments)} segments`,
     marks: [
       betterHalf && <Marker look={LOOKS.tick} x={scale.at(betterHalf.value)} />,
-      <Interval estimate={agreement} scale={scale} look={VERDICTS[verdict]} />,
+      <Interval estimate={agreement} scale={scale} look={lookOf(verdict)} />,
     ],
   }));
-  const legend = Object.values(VERDICTS).filter((look) =>
-    results.some(({ verdict, agreement }) => agreement && VERDICTS[verdict] === look),
-  );
+  const legend = [...new Set(results.flatMap(({ verdict, agreement }) => (agreement ? verdict : [])))].map(lookOf);
   if (results.some(({ betterHalf }) => betterHalf)) legend.push({ ...LOOKS.tick, label: "Among the better half" });
   const guides = [{ value: minimum, label: `${provisional ? "provisional " : ""}minimum ${decimal(minimum)}` }];
   return <RowChart title={`${metrics.join(" and ")}, with 90% intervals`} {...{ legend, scale, rows, guides }} />;
 }
 
 const OUTCOME_LOOKS: Record<Outcome, LegendEntry> = {
-  both: { tone: "deep", shape: "swatch", label: "Both pairs agree" },
-  one: { tone: "mid", shape: "swatch", label: "One pair agrees" },
-  neither: { tone: "pale", shape: "swatch", label: "None agrees" },
+  both: { tone: "deep", shape: "swatch", label: "Both kinds of metric agree enough" },
+  one: { tone: "mid", shape: "swatch", label: "One kind agrees enough" },
+  neither: { tone: "pale", shape: "swatch", label: "None does" },
 };
 
 export function groupsSection(record: TranslationsRecord): Section | false {
   const splits = languageGroups(record);
   const rows = splits.flatMap(([split, groups]) => groups.map((group) => ({ split, ...group })));
   return (
-    record.languages.length > FEW_LANGUAGES && {
+    record.languages.length > FEW_LANGUAGES &&
+    hasAgreement(record) && {
       title: "By kind of language",
-      lead: "How many languages of each kind qualify.",
+      lead: "In how many languages of each kind the metrics agree well enough on this run's solutions.",
       body: (
         <>
           <div class="panels of-3">

@@ -1,10 +1,10 @@
 import { formatRank, shortened } from "../../present/format.js";
+import type { Labelled } from "../../present/labels.js";
 import type { GatedLanguage, Standing } from "../../record/translations.js";
 import type { Rank } from "../../stats/significance.js";
 import { Figure } from "../charts/figure.js";
 import type { LegendEntry } from "../charts/marks.js";
 import { roomFor } from "../charts/scale.js";
-import type { Labelled } from "../labels.js";
 import type { Section } from "../run-page.js";
 
 type Language = Labelled<GatedLanguage>;

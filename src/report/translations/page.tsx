@@ -1,16 +1,18 @@
+import { answer, disputedLeads, disputes, peoplesFindings, segmentsWon } from "../../present/findings.js";
 import { counted, lastPart, whole } from "../../present/format.js";
+import { type Labelled, labelled } from "../../present/labels.js";
 import {
   FEW_LANGUAGES,
   failedOutputs,
-  idlePairs,
+  hasDifferences,
   leadersOf,
   rankedLanguages,
   rankedSentence,
+  shownLanguages,
   shownOverall,
 } from "../../present/translations.js";
 import type { GatedLanguage, Standing, TranslationsRecord } from "../../record/translations.js";
-import { type Labelled, labelled } from "../labels.js";
-import { Name, Names } from "../parts/names.js";
+import { Name, Names, Said } from "../parts/names.js";
 import type { RunPage } from "../run-page.js";
 import { bestSection, overallSection } from "./best.js";
 import { disagreementsSection } from "./disagreements.js";
@@ -22,9 +24,10 @@ import { metricFacts } from "./score.js";
 
 export function translationsPage(record: TranslationsRecord): RunPage {
   const { input, metrics, shortlist, overall, warnings, signature } = record;
-  const languages = labelled(record.languages);
+  const languages = labelled(shownLanguages(record));
+  const [isBrief, details] = [languages.length <= FEW_LANGUAGES, eachLanguageSection(languages, record)];
   return {
-    title: `Translations in ${lastPart(input)}`,
+    title: `Translations in ${input.split(", ").map(lastPart).join(", ")}`,
     question: "Which translation solution is best in each language?",
     headline: translationsHeadline(languages, shownOverall(record)),
     findings: translationsFindings(languages, record),
@@ -33,13 +36,14 @@ export function translationsPage(record: TranslationsRecord): RunPage {
     cautions: warnings,
     sections: [
       bestSection(languages),
+      isBrief && details,
       gateSection(languages, record),
       gridSection(languages, overall),
       overallSection(shownOverall(record)),
       groupsSection(record),
       faultsSection(languages),
       disagreementsSection(languages),
-      eachLanguageSection(languages),
+      !isBrief && details,
     ],
     facts: { Input: input, ...metricFacts(metrics), ...(shortlist && { Shortlist: shortlist.join(", ") }) },
     signature,
@@ -50,8 +54,12 @@ type Languages = readonly Labelled<GatedLanguage>[];
 
 function translationsHeadline(languages: Languages, overall: readonly Standing[]) {
   const ranked = rankedLanguages(languages);
-  const [first] = ranked;
-  if (!first) {
+  const only = languages.length === 1 ? languages[0] : ranked.length === 1 && ranked[0];
+  if (only) return <Said phrase={answer(only)} />;
+  if (ranked.length === 0) {
+    if (languages.some(hasDifferences)) {
+      return "No language can be ranked, but both metrics confirm some differences";
+    }
     return (
       <>
         The metrics cannot tell which solution is best in{" "}
@@ -63,23 +71,13 @@ function translationsHeadline(languages: Languages, overall: readonly Standing[]
       </>
     );
   }
-  if (ranked.length === 1) {
-    const leaders = leadersOf(first);
-    const language = <bdi>{first.label}</bdi>;
-    const isTie = leaders.length > 1 && leaders.length === first.ranking!.length;
-    if (isTie) return <>No solution is clearly better than another in {language}</>;
-    return (
-      <>
-        <Names of={leaders} most={3} /> {leaders.length > 1 ? "share the lead" : "is best"} in {language}
-      </>
-    );
-  }
   const reach = rankedSentence(languages);
   const [top, next] = overall;
   const isAhead = top && next && top.strength > next.strength && top.wins > 0;
   return isAhead ? (
     <>
       {reach}, and <Name>{top.solution}</Name> has the best record
+      {disputedLeads(languages).some(({ solution }) => solution === top.solution) && ", but its lead is disputed"}
     </>
   ) : (
     reach
@@ -91,12 +89,19 @@ function translationsFindings(languages: Languages, record: TranslationsRecord) 
   const unranked = languages.filter(({ ranking }) => ranking === null);
   const rankedBy = (kind: string) => ranked.filter((language) => language.rankedBy?.kind === kind);
   const clear = ranked.filter((language) => leadersOf(language).length === 1);
-  const idle = idlePairs(record);
+  const said = [
+    ...disputes(languages, record),
+    ...(languages.length > FEW_LANGUAGES ? [] : languages).flatMap((language) => [
+      ...(languages.length > 1 ? [[...answer(language), "."]] : language.comparisons.slice(0, 1).map(segmentsWon)),
+      ...peoplesFindings(language),
+    ]),
+  ];
   const failed = languages
     .flatMap(({ solutions }) => solutions)
     .reduce((sum, faults) => sum + failedOutputs(faults), 0);
   const steadiest = shownOverall(record).toSorted((a, b) => b.unbeatenIn - a.unbeatenIn)[0];
   return [
+    ...said.map((phrase) => <Said phrase={phrase} />),
     (languages.length === 1 || ranked.length === 1) && (ranked[0] ?? languages[0]!).explanation,
     steadiest && (
       <>
@@ -115,7 +120,7 @@ function translationsFindings(languages: Languages, record: TranslationsRecord) 
       )),
     languages.length > 1 && unranked.length > 0 && (
       <>
-        There is no ranking in <Names of={unranked} most={6} />, where the metrics cannot tell.
+        There is no ranking in <Names of={unranked} most={6} />, where the metrics have not qualified.
       </>
     ),
     languages.length > 1 && rankedBy("embedding").length > 0 && (
@@ -131,11 +136,6 @@ function translationsFindings(languages: Languages, record: TranslationsRecord) 
     failed > 0 && (
       <>
         {whole(failed)} {failed > 1 ? "outputs were" : "output was"} empty or left untranslated.
-      </>
-    ),
-    idle.length > 0 && (
-      <>
-        The <Names of={idle} /> {idle.length > 1 ? "pairs" : "pair"} of metrics did not run.
       </>
     ),
   ];

@@ -1,5 +1,6 @@
 import { countColumn, numberColumn, textColumn } from "../../present/columns.js";
 import { counted, lastPart } from "../../present/format.js";
+import { metricTitle } from "../../present/translations.js";
 import type { ScoredRow, ScoreRecord, UsedMetric } from "../../record/score.js";
 import { groupBy, mean } from "../../stats/descriptive.js";
 import { Names } from "../parts/names.js";
@@ -43,10 +44,8 @@ export function scorePage({ input, metrics, rows, warnings, signature }: ScoreRe
               textColumn("Language", ([row]) => row!.language),
               textColumn("Solution", ([row]) => row!.solution),
               countColumn("Segments", (group) => group.length),
-              ...metrics.map(({ id, higherIsBetter }) =>
-                numberColumn(higherIsBetter ? id : `${id} (lower is better)`, (group: ScoredRow[]) =>
-                  meanScore(group, id),
-                ),
+              ...metrics.map((metric) =>
+                numberColumn(metricTitle(metric), (group: ScoredRow[]) => meanScore(group, metric.id)),
               ),
             ]}
           />

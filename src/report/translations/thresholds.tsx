@@ -1,9 +1,9 @@
 import { decimal, lastPart, whole, withSpan } from "../../present/format.js";
+import { labelled } from "../../present/labels.js";
 import type { ThresholdsRecord } from "../../record/thresholds.js";
 import { Interval, LOOKS } from "../charts/marks.js";
 import { RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
-import { labelled } from "../labels.js";
 import { Name, Names } from "../parts/names.js";
 import type { RunPage } from "../run-page.js";
 

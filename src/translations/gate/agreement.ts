@@ -1,4 +1,5 @@
-import { spearman } from "../../stats/correlation.js";
+import { pearson, spearman } from "../../stats/correlation.js";
+import { mean } from "../../stats/descriptive.js";
 import { type Estimate, tInterval } from "../../stats/intervals.js";
 import { type SolutionGrid, VALID } from "../input/grid.js";
 
@@ -67,4 +68,20 @@ export function discrimination(agreement: Agreement, quality: Float64Array, erro
     }
   }
   return count === 0 ? null : worst / count / Math.max(best / count, SMALLEST_ERROR);
+}
+
+/** Pearson's correlation over each solution's segments. Any two real metrics find the same segments hard. */
+export function segmentCorrelation({ solutions, segments }: SolutionGrid, scores: ScorePair): number | null {
+  const columns = solutions.map((_, solution) =>
+    segments
+      .map((_, segment) => segment * solutions.length + solution)
+      .filter((cell) => !Number.isNaN(scores[0][cell]! + scores[1][cell]!)),
+  );
+  const [a, b] = scores.map((side) =>
+    columns.flatMap((cells) => {
+      const centre = mean(scoresAt(side, cells));
+      return cells.map((cell) => side[cell]! - centre);
+    }),
+  );
+  return pearson(a!, b!);
 }

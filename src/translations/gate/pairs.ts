@@ -1,10 +1,11 @@
 import { LingrankError } from "../../errors.js";
+import type { InputPaths } from "../../formats/translations/types.js";
 import { baseModel, describeMetric, kindByName, type MetricSpec } from "../../metrics/registry.js";
 import { METRIC_KINDS, type MetricKind } from "../../record/score.js";
 import type { Minimum, ThresholdsRecord } from "../../record/thresholds.js";
 import { loadRun } from "../../runs/load.js";
 import { hasScores, type SolutionGrid } from "../input/grid.js";
-import type { InputOptions } from "../input/read.js";
+import type { InputOptions, ReadOptions } from "../input/read.js";
 import { openScoredInput, type ScoredInput } from "../input/scored-input.js";
 
 export interface MetricPair {
@@ -100,8 +101,8 @@ interface ChosenPairs {
 
 /** Reads the input and settles which pairs judge it. `otherMetrics` are imported too, if the input has them. */
 export async function choosePairs(
-  input: string,
-  options: PairOptions,
+  input: InputPaths,
+  options: PairOptions & ReadOptions,
   calibrated: Minimums,
   otherMetrics: readonly string[] = [],
 ): Promise<ChosenPairs> {
@@ -109,7 +110,7 @@ export async function choosePairs(
   const candidates = [...new Set(options.pairs ?? [...FROZEN_MINIMUMS.keys(), ...calibrated.keys()])].map(describe);
   const ids = candidates.flatMap(({ metrics }) => metrics.map(({ id }) => id));
   checkKinds(options, [...ids, ...otherMetrics]);
-  const scored = await openScoredInput(input, [...new Set([...ids, ...otherMetrics])], options);
+  const scored = await openScoredInput(input, [...new Set([...ids, ...otherMetrics])], { ...options, distinct: true });
   const isIn = (grid: SolutionGrid, { metrics }: MetricPair) => metrics.every(({ id }) => hasScores(grid, id));
   const imported = candidates.filter((pair) => scored.input.grids.some((grid) => isIn(grid, pair)));
   for (const { name, metrics } of imported.filter(({ metrics }) => metrics.every(({ kind }) => !kind))) {

@@ -5,7 +5,7 @@ import { ranks } from "../../stats/correlation.js";
 import type { Estimate } from "../../stats/intervals.js";
 import { hasScores, oriented, type SolutionGrid } from "../input/grid.js";
 import type { ScoredInput } from "../input/scored-input.js";
-import { buildScoreboard, fieldSpread, solutionMeans } from "../ranking/scoreboard.js";
+import { buildScoreboard, distances, fieldSpread, solutionMeans } from "../ranking/scoreboard.js";
 import { type Agreement, discrimination, measureAgreement, type ScorePair, scoresAt } from "./agreement.js";
 import type { GatePair, MetricPair } from "./pairs.js";
 
@@ -41,7 +41,7 @@ export function notRun(pair: GatePair): GateResult {
   };
 }
 
-function gatePair(grid: SolutionGrid, pair: GatePair): GateResult {
+function gatePair(grid: SolutionGrid, pair: GatePair, show: readonly string[] | undefined): GateResult {
   const scores = pairScores(grid, pair);
   if (scores === null) return notRun(pair);
   const { minimum } = pair.threshold;
@@ -51,8 +51,8 @@ function gatePair(grid: SolutionGrid, pair: GatePair): GateResult {
   const separation =
     errorSide < 0 ? null : discrimination(agreement, scores[1 - errorSide]!, grid.scores.get("metricx")!);
 
-  const board = buildScoreboard(grid, scores);
-  const bestFirst = solutionMeans(board).map(({ solution }) => solution);
+  const columns = distances(buildScoreboard(grid, scores));
+  const bestFirst = Array.from(solutionMeans(columns).keys(), (name) => grid.solutions.indexOf(name));
   const result: PairResult = {
     verdict: verdictOf(agreement.estimate, segments, minimum, separation),
     agreement: agreement.estimate,
@@ -60,11 +60,13 @@ function gatePair(grid: SolutionGrid, pair: GatePair): GateResult {
     skipped: grid.segments.length - segments,
     minimum,
     discrimination: separation,
-    betterHalf: measureAgreement(grid, scores, bestFirst.slice(0, Math.ceil(board.columns.size / 2))).estimate,
-    fieldSpread: fieldSpread(board),
+    betterHalf: measureAgreement(grid, scores, bestFirst.slice(0, Math.ceil(columns.size / 2))).estimate,
+    fieldSpread: fieldSpread(columns),
     rescored: false,
   };
-  return { pair, result, disagreements: worstDisagreements(grid, pair, scores, agreement) };
+  const shown = show && [...grid.solutions.keys()].filter((solution) => show.includes(grid.solutions[solution]!));
+  const quotable = shown ? measureAgreement(grid, scores, shown) : agreement;
+  return { pair, result, disagreements: worstDisagreements(grid, pair, scores, quotable) };
 }
 
 function verdictOf(agreement: Estimate | null, segments: number, minimum: number, separation: number | null): Verdict {
@@ -74,15 +76,9 @@ function verdictOf(agreement: Estimate | null, segments: number, minimum: number
   return agreement.high < minimum ? "disagrees" : "inconclusive";
 }
 
-/** The pairs that agree, quality pairs first. */
-export function agreeingPairs(gates: readonly GateResult[]): GatePair[] {
-  const pairs = gates.filter(({ result }) => result.verdict === "agrees").map(({ pair }) => pair);
-  return pairs.sort((a, b) => Number(b.kind === "quality") - Number(a.kind === "quality"));
-}
-
 /** Two embedding pairs count as one: they are the same kind of evidence, and may even share a metric. */
 export function outcomeOf(gates: readonly GateResult[]): Outcome {
-  const kinds = new Set(agreeingPairs(gates).map(({ kind }) => kind));
+  const kinds = new Set(gates.filter(({ result }) => result.verdict === "agrees").map(({ pair }) => pair.kind));
   return kinds.size === 2 ? "both" : kinds.size === 1 ? "one" : "neither";
 }
 
@@ -125,6 +121,13 @@ function worstDisagreements(
   });
 }
 
+interface GateOptions extends Control {
+  /** The solutions that may be quoted. */
+  show?: readonly string[];
+  /** Whether the language qualifies even so. */
+  passesAnyway?(grid: SolutionGrid, gate: GateResult): boolean;
+}
+
 /**
  * Gates every pair in every language. Rounding noise can only lower agreement, so a language that misses
  * its minimum by less than the precision could explain is scored again at a higher one.
@@ -133,15 +136,15 @@ export async function gateLanguages(
   grids: readonly SolutionGrid[],
   pairs: readonly GatePair[],
   scored: ScoredInput,
-  control: Control,
+  { signal, onProgress, show, passesAnyway }: GateOptions,
 ): Promise<Map<SolutionGrid, GateResult[]>> {
   const gated = new Map<SolutionGrid, GateResult[]>();
   const apply = async (due: readonly SolutionGrid[]) => {
     for (const grid of due) {
-      await nextTurn(undefined, { signal: control.signal });
+      await nextTurn(undefined, { signal });
       gated.set(
         grid,
-        pairs.map((pair) => gatePair(grid, pair)),
+        pairs.map((pair) => gatePair(grid, pair, show)),
       );
     }
   };
@@ -149,7 +152,7 @@ export async function gateLanguages(
 
   const doubtful = new Map<string, Set<SolutionGrid>>();
   for (const [grid, gates] of gated) {
-    for (const { pair } of gates.filter((gate) => missesNarrowly(grid, gate, scored))) {
+    for (const { pair } of gates.filter((gate) => missesNarrowly(grid, gate, scored) && !passesAnyway?.(grid, gate))) {
       for (const { id } of pair.metrics) doubtful.set(id, (doubtful.get(id) ?? new Set()).add(grid));
     }
   }
@@ -157,7 +160,7 @@ export async function gateLanguages(
 
   const again = grids.filter((grid) => [...doubtful.values()].some((due) => due.has(grid)));
   const message = `Scoring ${again.map(({ id }) => id).join(", ")} again at a higher precision, to settle a narrow miss.`;
-  control.onProgress?.({ type: "notice", message });
+  onProgress?.({ type: "notice", message });
   for (const [metric, due] of doubtful) await scored.refine(metric, [...due]);
   await apply(again);
   for (const grid of again) {

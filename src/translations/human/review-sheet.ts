@@ -1,14 +1,20 @@
 import { hash } from "node:crypto";
 import type { HumanRating, LanguageTable } from "../../formats/translations/types.js";
-import type { ReviewSheet } from "../../record/translations.js";
+import type { HumanCheck, ReviewSheet } from "../../record/translations.js";
+import { clusteredMean } from "../../stats/clusters.js";
+import { NEARLY_NORMAL } from "../../stats/intervals.js";
 import { SEED, shuffled } from "../../stats/random.js";
-import { canonical, type SolutionGrid } from "../input/grid.js";
+import { MIN_OBSERVATIONS } from "../../stats/samples.js";
+import { SIGNIFICANCE_LEVEL } from "../../stats/significance.js";
+import { tCritical } from "../../stats/student.js";
+import { canonical, MISSING, type SolutionGrid } from "../input/grid.js";
+import type { Ranking } from "../ranking/rank.js";
+import type { Panel } from "./panel.js";
 
 const MOST_SOLUTIONS = 8;
-const SEGMENTS = 25;
+const USUAL_SIZE = 25;
 /** Solutions that were not on the sheet share a translation with one that was now and then, but not this often. */
 const LEAST_COVERAGE = 2 / 3;
-const CODE = /^item-[0-9a-f]{12}$/;
 
 /** Names a translation by its contents, so that a sheet hides the solution and can be read back without a key. */
 function codeOf({ id, segments, solutions, translations }: LanguageTable, cell: number): string {
@@ -16,17 +22,26 @@ function codeOf({ id, segments, solutions, translations }: LanguageTable, cell: 
   return `item-${hash("sha256", JSON.stringify(contents)).slice(0, 12)}`;
 }
 
-export const isReviewCode = (solution: string): boolean => CODE.test(solution);
-
-/** A sheet for the first few of `candidates`. Each translation appears once, and their order says nothing. */
-export function reviewSheet(grid: SolutionGrid, candidates: readonly number[]): ReviewSheet | null {
-  const { id: language, sources, translations, solutions } = grid;
+/**
+ * A sheet for the first few of `candidates`, on `size` segments that the panel has not rated. Each translation appears
+ * once, and their order says nothing.
+ */
+export function reviewSheet(
+  grid: SolutionGrid,
+  candidates: readonly string[],
+  panel?: Panel,
+  size = USUAL_SIZE,
+): ReviewSheet | null {
+  const { id: language, segments, sources, translations, solutions, states } = grid;
   if (sources === null || translations === null) return null;
-  const chosen = candidates.slice(0, MOST_SOLUTIONS);
+  const chosen = candidates.slice(0, MOST_SOLUTIONS).sort();
   const rows: ReviewSheet["rows"] = [];
   let number = 0;
   for (const segment of shuffled(sources.keys(), SEED)) {
-    const cells = chosen.map((solution) => segment * solutions.length + solution);
+    if (panel?.rated.has(segments[segment]!)) continue;
+    const cells = chosen
+      .map((name) => segment * solutions.length + solutions.indexOf(name))
+      .filter((cell) => states[cell] !== MISSING);
     const texts = new Map(cells.map((cell) => [codeOf(grid, cell), canonical(translations[cell]!)]));
     if (texts.size < 2) continue;
     number++;
@@ -39,33 +54,63 @@ export function reviewSheet(grid: SolutionGrid, candidates: readonly number[]): 
         translation: texts.get(code)!,
       });
     }
-    if (number === SEGMENTS) break;
+    if (number === size) break;
   }
-  return rows.length > 0 ? { solutions: chosen.map((solution) => solutions[solution]!).sort(), rows } : null;
+  return rows.length > 0 ? { round: (panel?.rounds ?? 0) + 1, solutions: chosen, rows } : null;
 }
 
-/** Turns the ratings of a filled sheet into ratings of solutions, and counts those that fit no translation. */
-export function decodeReview(
-  table: LanguageTable,
-  coded: readonly HumanRating[],
-): { ratings: HumanRating[]; stale: number } {
-  const cellsByCode = new Map(coded.map(({ solution }) => [solution, [] as number[]]));
-  for (const cell of table.translations?.keys() ?? []) cellsByCode.get(codeOf(table, cell))?.push(cell);
+/** The normal quantile for a power of 80%. */
+const POWER = 0.842;
+/** No round is sized for a gap under this share of the differences' deviation: there would be no end to it. */
+const SMALLEST_GAP = 0.25;
+const SMALLEST_ROUND = 10;
 
+/** What it takes for the first of `contenders` to beat the others, if the gaps seen so far are real. Null where too little is rated to tell. */
+export function ratingsNeeded({ board }: Panel, ranking: Ranking, contenders: readonly string[]): HumanCheck["needed"] {
+  const [first, ...others] = contenders.flatMap((name) => board.entries.get(name)?.own ?? []);
+  const open = (ranking.solutions.length * (ranking.solutions.length - 1)) / 2 - ranking.beats.length;
+  const rivals = others
+    .map((other) => clusteredMean(first!, board.clusters, other))
+    .filter(({ nonzero, error }) => nonzero >= MIN_OBSERVATIONS && error > 0)
+    .map(({ value, error, observations }) => {
+      const deviation = error * Math.sqrt(observations);
+      const gap = Math.max(Math.abs(value), SMALLEST_GAP * deviation);
+      const reach = tCritical(1 - SIGNIFICANCE_LEVEL / open, NEARLY_NORMAL) + POWER;
+      return { gap, segments: Math.max(SMALLEST_ROUND, Math.ceil(((reach * deviation) / gap) ** 2) - observations) };
+    });
+  const [hardest] = rivals.sort((a, b) => b.segments - a.segments);
+  return hardest ? { ...hardest, ratings: hardest.segments * Math.min(MOST_SOLUTIONS, contenders.length) } : null;
+}
+
+/** Turns the rows of filled sheets into ratings of solutions, and counts the ratings that fit no translation. */
+export function decodeSheets(table: LanguageTable, sheets: readonly HumanRating[][]) {
+  const cellsByCode = new Map(sheets.flat().map(({ solution }) => [solution, [] as number[]]));
+  for (const cell of sheets.length > 0 ? (table.translations?.keys() ?? []) : [])
+    cellsByCode.get(codeOf(table, cell))?.push(cell);
+  const cellsOf = ({ solution: code }: HumanRating) => cellsByCode.get(code)!;
+  const rated = (sheet: readonly HumanRating[]) => sheet.filter(({ rating }) => !Number.isNaN(rating));
   const width = table.solutions.length;
-  const coverage = table.solutions.map(() => 0);
-  for (const cell of [...cellsByCode.values()].flat()) coverage[cell % width]!++;
+  const ratings = sheets.flatMap((sheet) => {
+    const onSheet = solutionsOn([...new Set(sheet.map(cellsOf))], width);
+    return rated(sheet).flatMap((row) =>
+      cellsOf(row)
+        .filter((cell) => onSheet[cell % width])
+        .map((cell) => ({
+          ...row,
+          segment: table.segments[Math.floor(cell / width)]!,
+          solution: table.solutions[cell % width]!,
+        })),
+    );
+  });
+  const rounds = new Set(sheets.map((sheet) => String(sheet.map(({ solution }) => solution).sort()))).size;
+  return { ratings, rounds, stale: rated(sheets.flat()).filter((row) => cellsOf(row).length === 0).length };
+}
+
+/** Per solution, whether a sheet was made for it: one of the rows is its alone, or it has a row in most segments. */
+function solutionsOn(rows: readonly number[][], width: number): boolean[] {
+  const coverage = new Array<number>(width).fill(0);
+  for (const cell of rows.flat()) coverage[cell % width]!++;
   const needed = LEAST_COVERAGE * Math.max(...coverage);
-  const ratings = coded.flatMap(({ solution: code, rating }) =>
-    cellsByCode
-      .get(code)!
-      .filter((cell) => coverage[cell % width]! >= needed)
-      .map((cell) => ({
-        language: table.id,
-        segment: table.segments[Math.floor(cell / width)]!,
-        solution: table.solutions[cell % width]!,
-        rating,
-      })),
-  );
-  return { ratings, stale: coded.filter(({ solution }) => cellsByCode.get(solution)!.length === 0).length };
+  const alone = new Set(rows.filter(({ length }) => length === 1).map(([cell]) => cell! % width));
+  return coverage.map((count, solution) => alone.has(solution) || count >= needed);
 }

@@ -1,4 +1,6 @@
 import type { LanguageTable } from "../../formats/translations/types.js";
+import { type Clusters, clustersOf } from "../../stats/clusters.js";
+import { wordsToTranslate } from "./names.js";
 
 export const VALID = 0;
 export const MISSING = 1;
@@ -11,7 +13,13 @@ export interface SolutionGrid extends LanguageTable {
   states: Uint8Array;
   /** Per cell: the segment's first cell with the same translation. Null without texts. */
   firstCopy: Int32Array | null;
+  /** The segments that are no independent evidence of each other. */
+  clusters: Clusters;
 }
+
+/** What a segment shares its luck with: its document or, failing that, the segments with the same source. */
+export const clusterNames = ({ documents, sources, segments }: LanguageTable): readonly string[] =>
+  documents ?? sources ?? segments;
 
 export const canonical = (text: string): string => text.normalize("NFC").trim();
 
@@ -19,7 +27,8 @@ export function toGrid(table: LanguageTable): SolutionGrid {
   const { rows, sources, translations, solutions } = table;
   const states = new Uint8Array(rows.length);
   for (let cell = 0; cell < rows.length; cell++) if (rows[cell]! < 0) states[cell] = MISSING;
-  if (sources === null || translations === null) return { ...table, states, firstCopy: null };
+  const clusters = clustersOf(clusterNames(table));
+  if (sources === null || translations === null) return { ...table, states, clusters, firstCopy: null };
 
   const firstCopy = new Int32Array(rows.length);
   sources.forEach((source, segment) => {
@@ -35,15 +44,16 @@ export function toGrid(table: LanguageTable): SolutionGrid {
       else if (text === original) states[cell] = COPIED;
     }
   });
-  const grid = { ...table, states, firstCopy };
-  excuseUntranslatable(grid, distinctSolutions(firstCopy, solutions.length));
+  const grid = { ...table, states, clusters, firstCopy };
+  excuseRightCopies(grid);
   for (const scores of grid.scores.values()) unifyRepeats(scores, firstCopy);
   return grid;
 }
 
-/** Leaves out each solution that repeats an earlier one throughout, so that duplicates cannot sway a vote. */
-function distinctSolutions(firstCopy: Int32Array, count: number): number[] {
+/** Leaves out each solution that repeats an earlier one throughout. Without texts, all are taken to differ. */
+export function distinctSolutions({ firstCopy, solutions: { length: count } }: SolutionGrid): number[] {
   const alike = (a: number, b: number) => {
+    if (firstCopy === null) return false;
     for (let start = 0; start < firstCopy.length; start += count) {
       if (firstCopy[start + a] !== firstCopy[start + b]) return false;
     }
@@ -56,14 +66,34 @@ function distinctSolutions(firstCopy: Int32Array, count: number): number[] {
   return distinct;
 }
 
-/** A copy of the source is no failure unless most solutions changed it: it may be a name or a link. */
-function excuseUntranslatable({ states, solutions }: SolutionGrid, voters: readonly number[]): void {
-  for (let start = 0; start < states.length; start += solutions.length) {
-    const row = states.subarray(start, start + solutions.length);
+/** Where the solutions are evenly split, a copy of this many words is a failure. */
+const SENTENCE = 4;
+/** A solution that leaves most of this many segments unchanged is not translating. */
+const FEWEST_FOR_HABIT = 10;
+
+/** A copy of the source is no failure where most solutions leave it, or where it may be a name or a loanword. */
+function excuseRightCopies(grid: SolutionGrid): void {
+  const { states, solutions, sources } = grid;
+  if (!states.includes(COPIED)) return;
+  // Duplicates must not sway a vote.
+  const voters = distinctSolutions(grid);
+  const segments = sources!.map((source, segment) => {
+    const row = states.subarray(segment * solutions.length, (segment + 1) * solutions.length);
     const votes = (state: number) => voters.filter((solution) => row[solution] === state).length;
-    if (row.includes(COPIED) && votes(VALID) <= votes(COPIED)) {
-      row.set(row.map((state) => (state === COPIED ? VALID : state)));
-    }
+    return { source, row, majority: votes(VALID) > 0 ? votes(VALID) - votes(COPIED) : -1 };
+  });
+  const changed = segments.filter(({ majority }) => majority >= 0);
+  const isHabit = solutions.map((_, solution) => {
+    const copies = changed.filter(({ row }) => row[solution] === COPIED).length;
+    return changed.length >= FEWEST_FOR_HABIT && copies * 2 > changed.length;
+  });
+  for (const { source, row, majority } of segments.filter(({ row }) => row.includes(COPIED))) {
+    const isFailure = majority >= 0 && wordsToTranslate(source) >= (majority > 0 ? 2 : SENTENCE);
+    row.set(
+      row.map((state, solution) =>
+        state !== COPIED || isFailure || (majority >= 0 && isHabit[solution]) ? state : VALID,
+      ),
+    );
   }
 }
 

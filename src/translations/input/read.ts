@@ -1,15 +1,16 @@
 import { LingrankError } from "../../errors.js";
-import { readTranslations } from "../../formats/translations/read.js";
-import type { LanguageTable, TranslationInputOptions } from "../../formats/translations/types.js";
+import { inputName, readTranslations } from "../../formats/translations/read.js";
+import type { InputPaths, LanguageTable, TranslationInputOptions } from "../../formats/translations/types.js";
 import type { MetricModels } from "../../metrics/registry.js";
 import type { RunOptions } from "../../options.js";
-import { median, withoutGaps } from "../../stats/descriptive.js";
+import { counted, listed } from "../../present/format.js";
+import { groupBy, median, withoutGaps } from "../../stats/descriptive.js";
 import { SEED, shuffled } from "../../stats/random.js";
 import { contentHash, shortHash } from "../../store/content-hash.js";
-import { type SolutionGrid, toGrid } from "./grid.js";
+import { canonical, type SolutionGrid, toGrid } from "./grid.js";
 
 /** The options of every function that reads translations. */
-export interface InputOptions extends RunOptions, Omit<TranslationInputOptions, "metrics">, Selection {
+export interface InputOptions extends RunOptions, Omit<TranslationInputOptions, "metrics" | "judges">, Selection {
   /** By metric id, a model other than its default. A new id stands for a sentence-transformers model. */
   models?: MetricModels;
 }
@@ -27,16 +28,25 @@ export interface TranslationInput {
   warnings: string[];
 }
 
+/** What each command settles for itself. */
+export interface ReadOptions extends InputOptions, Pick<TranslationInputOptions, "judges"> {
+  /** Keep one of the segments that have the same source and the same translations. */
+  distinct?: boolean;
+}
+
+export function checkCount(name: string, count: number | undefined): void {
+  if (count === undefined || (Number.isInteger(count) && count >= 1)) return;
+  throw new LingrankError("bad-option", `The ${name} must be a whole number, 1 or more, not ${count}.`);
+}
+
 /** `metrics` are the ids to import, if the input has them, besides the usual ones. */
 export async function readInput(
-  name: string,
+  paths: InputPaths,
   metrics: readonly string[],
-  options: InputOptions,
+  options: ReadOptions,
 ): Promise<TranslationInput> {
-  const { limit } = options;
-  if (limit !== undefined && !(Number.isInteger(limit) && limit >= 1)) {
-    throw new LingrankError("bad-option", `The limit must be a whole number, 1 or more, not ${limit}.`);
-  }
+  const name = inputName(paths);
+  checkCount("limit", options.limit);
   const idle = Object.keys(options.models ?? {}).find((id) => !metrics.includes(id));
   if (idle !== undefined) {
     throw new LingrankError(
@@ -44,9 +54,16 @@ export async function readInput(
       `--models names ${idle}, which is not among the metrics here (${metrics.join(", ")}).`,
     );
   }
-  const { languages, importedAs, warnings } = await readTranslations(name, { ...options, metrics });
+  const { languages, importedAs, warnings } = await readTranslations(paths, { ...options, metrics });
   checkSolutionNames(languages, [...(options.solutions ?? []), ...(options.exclude ?? [])]);
-  const tables = languages.map((table) => selectSegments(selectSolutions(table, options), options));
+  const chosen = languages.map((table) => selectSegments(selectSolutions(table, options), options));
+  const tables = options.distinct ? chosen.map(withoutRepeats) : chosen;
+  const repeats = tables.flatMap(({ id, segments }, index) => {
+    const count = chosen[index]!.segments.length - segments.length;
+    return count > 0 ? `${counted(count, "repeat")} in ${id}` : [];
+  });
+  if (repeats.length > 0)
+    warnings.push(`Segments with the same source and translations count once: ${listed(repeats)}.`);
   if (tables.every(({ rows }) => rows.length === 0)) {
     throw new LingrankError("bad-option", `The chosen solutions and segments leave no translations in ${name}.`);
   }
@@ -66,8 +83,8 @@ export async function readInput(
   };
 }
 
-function hashTable({ id, segments, solutions, sources, translations, scores }: LanguageTable): string {
-  return contentHash([id, segments, solutions, sources, translations, Object.fromEntries(scores)]);
+function hashTable({ id, segments, documents, solutions, sources, translations, scores }: LanguageTable): string {
+  return contentHash([id, segments, documents, solutions, sources, translations, Object.fromEntries(scores)]);
 }
 
 function checkMetricXSign({ id, scores }: LanguageTable): void {
@@ -120,6 +137,24 @@ function selectSegments(table: LanguageTable, { sharedSegments, limit }: Selecti
   return subtable(table, segments, solutions);
 }
 
+function withoutRepeats(table: LanguageTable): LanguageTable {
+  const { sources, translations } = table;
+  if (sources === null || translations === null) return table;
+  const solutions = indices(table.solutions);
+  const outputs = (segment: number) =>
+    JSON.stringify(
+      solutions.map((s) => isPresent(table, segment, s) && canonical(translations[segment * solutions.length + s]!)),
+    );
+  const firsts = [...groupBy(indices(sources), (segment) => canonical(sources[segment]!)).values()].flatMap((alike) =>
+    alike.length === 1 ? alike : Array.from(groupBy(alike, outputs).values(), ([first]) => first!),
+  );
+  return subtable(
+    table,
+    firsts.sort((a, b) => a - b),
+    solutions,
+  );
+}
+
 const indices = (items: readonly unknown[]): number[] => items.map((_, index) => index);
 
 const isPresent = (table: LanguageTable, segment: number, solution: number): boolean =>
@@ -133,6 +168,7 @@ function subtable(table: LanguageTable, segments: readonly number[], solutions: 
   return {
     ...table,
     segments: take(table.segments, segments),
+    documents: table.documents && take(table.documents, segments),
     solutions: names,
     references: table.references.filter((name) => names.includes(name)),
     rows: new Int32Array(take(table.rows, cells)),

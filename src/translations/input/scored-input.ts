@@ -1,3 +1,4 @@
+import type { InputPaths } from "../../formats/translations/types.js";
 import { Usage } from "../../jobs/usage.js";
 import type { Metric, MetricScores, TextPair } from "../../metrics/metric.js";
 import { importedModel, loadMetric, type MetricSpec } from "../../metrics/registry.js";
@@ -7,13 +8,16 @@ import { type Plan, type PlanStep, planOf } from "../../record/plan.js";
 import type { UsedMetric } from "../../record/score.js";
 import { SEED } from "../../stats/random.js";
 import { hasScores, MISSING, type SolutionGrid } from "./grid.js";
-import { type InputOptions, readInput, type TranslationInput } from "./read.js";
+import { type InputOptions, type ReadOptions, readInput, type TranslationInput } from "./read.js";
 
 /** The languages that have texts and no scores of the metric yet. */
 export const lacking = (grids: readonly SolutionGrid[], metric: string): SolutionGrid[] =>
   grids.filter((grid) => grid.translations !== null && grid.rows.length > 0 && !hasScores(grid, metric));
 
 const distinctMetrics = (specs: readonly MetricSpec[]) => [...new Map(specs.map((spec) => [spec.id, spec])).values()];
+
+/** Whether a metric's scores are of any use in a language. */
+type IsWanted = (metric: string, grid: SolutionGrid) => boolean;
 
 /** One metric's run over some languages. */
 interface Pass extends Omit<MetricScores, "values"> {
@@ -32,11 +36,15 @@ export class ScoredInput {
   ) {}
 
   /** Computes the scores that the input does not bring. */
-  async complete(specs: readonly MetricSpec[], grids = this.input.grids): Promise<void> {
+  async complete(
+    specs: readonly MetricSpec[],
+    grids = this.input.grids,
+    isWanted: IsWanted = () => true,
+  ): Promise<void> {
     // Paid services come first, so that a missing key does not end a run after hours of scoring.
     const ordered = distinctMetrics(specs).sort((a, b) => Number(b.remote ?? 0) - Number(a.remote ?? 0));
     for (const spec of ordered) {
-      const due = lacking(grids, spec.id);
+      const due = lacking(grids, spec.id).filter((grid) => isWanted(spec.id, grid));
       if (due.length > 0) await this.#score(spec.id, due, await this.usage.loading(() => loadMetric(spec)));
     }
   }
@@ -58,10 +66,10 @@ export class ScoredInput {
     return this.#passesOf(metric, grid).length > 1;
   }
 
-  async plan(specs: readonly MetricSpec[], grids = this.input.grids): Promise<Plan> {
+  async plan(specs: readonly MetricSpec[], grids = this.input.grids, isWanted: IsWanted = () => true): Promise<Plan> {
     const steps: PlanStep[] = [];
     for (const spec of distinctMetrics(specs)) {
-      const due = lacking(grids, spec.id);
+      const due = lacking(grids, spec.id).filter((grid) => isWanted(spec.id, grid));
       if (due.length === 0) continue;
       steps.push({ ...(await (await loadMetric(spec)).plan(uniquePairs(due), this.options)), label: spec.model });
     }
@@ -78,11 +86,15 @@ export class ScoredInput {
       .filter(({ id }) => this.input.grids.some((grid) => hasScores(grid, id)))
       .map((spec) => {
         const { id, higherIsBetter } = spec;
-        const importedAs = this.input.importedAs.get(id);
-        const model = importedAs === undefined ? spec.model : importedModel(spec, importedAs);
         const truncated = this.#passesOf(id)[0]?.truncated ?? null;
-        return { id, model, higherIsBetter, imported: importedAs !== undefined, truncated };
+        return { id, model: this.modelOf(spec), higherIsBetter, imported: this.input.importedAs.has(id), truncated };
       });
+  }
+
+  /** The model that a metric's scores come from, or will. */
+  modelOf(spec: MetricSpec): string {
+    const importedAs = this.input.importedAs.get(spec.id);
+    return importedAs === undefined ? spec.model : importedModel(spec, importedAs);
   }
 
   /** The fields that every record starts with. `settings` go into the signature. */
@@ -130,9 +142,9 @@ export class ScoredInput {
 
 /** `metrics` are the ids to import, if the input has them, besides the usual ones. */
 export async function openScoredInput(
-  input: string,
+  input: InputPaths,
   metrics: readonly string[],
-  options: InputOptions,
+  options: ReadOptions,
 ): Promise<ScoredInput> {
   const usage = new Usage();
   return new ScoredInput(await usage.loading(() => readInput(input, metrics, options)), options, usage);

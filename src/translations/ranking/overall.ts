@@ -1,6 +1,5 @@
-import type { Standing } from "../../record/translations.js";
+import type { RankedSolution, Standing } from "../../record/translations.js";
 import { mean } from "../../stats/descriptive.js";
-import type { Ranking } from "./rank.js";
 
 const FIT_ROUNDS = 1000;
 /** Everybody starts with this share of a language's meetings as ties against an average rival. */
@@ -10,8 +9,8 @@ const PRIOR_LANGUAGES = 0.25;
  * Orders solutions by their head-to-head results within languages. Scores are never averaged across languages,
  * and a solution gains nothing by appearing only where its rivals are weak.
  */
-export function overallOrder(rankings: readonly Ranking[]): Standing[] {
-  const names = [...new Set(rankings.flatMap(({ solutions }) => solutions.map(({ solution }) => solution)))].sort();
+export function overallOrder(rankings: readonly RankedSolution[][]): Standing[] {
+  const names = [...new Set(rankings.flatMap((solutions) => solutions.map(({ solution }) => solution)))].sort();
   const indexOf = new Map(names.map((name, index) => [name, index]));
   const standings = names.map((solution) => ({
     solution,
@@ -24,7 +23,7 @@ export function overallOrder(rankings: readonly Ranking[]): Standing[] {
   }));
   const meetings = names.map(() => new Float64Array(names.length));
 
-  for (const { solutions } of rankings) {
+  for (const solutions of rankings) {
     const indices = solutions.map(({ solution }) => indexOf.get(solution)!);
     solutions.forEach(({ rank }, place) => {
       const standing = standings[indices[place]!]!;
@@ -40,7 +39,7 @@ export function overallOrder(rankings: readonly Ranking[]): Standing[] {
   const powers = bradleyTerry(
     standings.map(({ wins, ties }) => wins + ties / 2),
     meetings,
-    PRIOR_LANGUAGES * mean(rankings.map(({ solutions }) => solutions.length)),
+    PRIOR_LANGUAGES * mean(rankings.map((solutions) => solutions.length)),
   );
   standings.forEach((standing, index) => {
     const power = powers[index]!;

@@ -1,33 +1,81 @@
-import type { RankedSolution } from "../../record/translations.js";
-import { withoutGaps } from "../../stats/descriptive.js";
-import { tInterval } from "../../stats/intervals.js";
-import { pairedTest, ranksFromPairs, significantPairs } from "../../stats/significance.js";
+// "A beats B", and the ranks that follow from it.
 
-const SCORE_LEVEL = 0.95;
+import { PEOPLE, type RankedSolution } from "../../record/translations.js";
+import { clusteredEstimate, clusteredTest } from "../../stats/clusters.js";
+import { type Comparison, ranksFromPairs, SIGNIFICANCE_LEVEL, significantPairs } from "../../stats/significance.js";
+import type { Scoreboard } from "./scoreboard.js";
 
-export interface Ranking {
-  /** Best first. */
-  solutions: RankedSolution[];
-  /** The differences that the rank ranges claim, as places in `solutions`. */
-  differences: { better: number; worse: number }[];
+export interface Difference {
+  better: string;
+  worse: string;
 }
 
-/**
- * Ranks solutions by their scores on the same segments; NaN marks a segment that does not count for a solution.
- * A difference is claimed where it is significant and at least `smallestGap`.
- */
-export function rankSolutions(columns: ReadonlyMap<string, Float64Array>, smallestGap = 0): Ranking {
-  const entries = Array.from(columns, ([solution, column]) => ({
-    solution,
-    column,
-    score: tInterval(withoutGaps(column), SCORE_LEVEL),
-  })).sort((a, b) => b.score.value - a.score.value);
-  const differences = significantPairs(entries.length, (i, j) =>
-    pairedTest(entries[i]!.column, entries[j]!.column),
-  ).filter(({ better, worse }) => entries[better]!.score.value - entries[worse]!.score.value >= smallestGap);
-  const ranks = ranksFromPairs(entries.length, differences);
+export interface Ranking {
+  /** By score, best first. */
+  solutions: RankedSolution[];
+  beats: Difference[];
+  /** The differences that would hold but for a witness, once for each witness. */
+  disputed: (Difference & { by: string })[];
+}
+
+/** The differences that the metrics find, with those that people dispute. */
+export const beforePeople = ({ beats, disputed }: Ranking): Difference[] => [
+  ...beats,
+  ...disputed.filter(({ by }) => by === PEOPLE),
+];
+
+interface Rules {
+  /** Whether a significant difference of this size meets the other conditions. */
+  confirms(difference: Difference, size: number): boolean;
+  /** Who significantly finds the opposite. */
+  objectors(difference: Difference): string[];
+}
+
+const NO_EVIDENCE: Comparison = { difference: 0, p: 1 };
+
+/** How far `a` is ahead of `b` on the segments that both have. */
+export function sharedLead({ entries, clusters }: Scoreboard, a: string, b: string): Comparison {
+  const [first, second] = [entries.get(a), entries.get(b)];
+  return first && second ? clusteredTest(first.own, clusters, second.own) : NO_EVIDENCE;
+}
+
+/** The weaker of that and the same with the rows that the leader lacks counted as worst. */
+export function fairLead(board: Scoreboard, a: string, b: string): Comparison {
+  const shared = sharedLead(board, a, b);
+  if (shared.p === 1) return NO_EVIDENCE;
+  const [leader, rival] = (shared.difference > 0 ? [a, b] : [b, a]).map((name) => board.entries.get(name)!);
+  if (leader!.filled === leader!.own) return shared;
+  const { difference, p } = clusteredTest(leader!.filled, board.clusters, rival!.own);
+  if (difference <= 0) return NO_EVIDENCE;
   return {
-    solutions: entries.map(({ solution, score }, place) => ({ solution, rank: ranks[place]!, score })),
-    differences,
+    difference: Math.sign(shared.difference) * Math.min(difference, Math.abs(shared.difference)),
+    p: Math.max(p, shared.p),
+  };
+}
+
+export const isAhead = ({ difference, p }: Comparison): boolean => difference > 0 && p <= SIGNIFICANCE_LEVEL;
+
+/** Ranks the solutions in `scores`. A difference counts where `board` shows it after Holm's correction, and `rules` allow it. */
+export function rankSolutions(board: Scoreboard, scores: ReadonlyMap<string, Float64Array>, rules: Rules): Ranking {
+  const sorted = Array.from(scores)
+    .flatMap(([solution, column]) => {
+      const score = clusteredEstimate(column, board.clusters);
+      return score ? { solution, score } : [];
+    })
+    .sort((a, b) => b.score.value - a.score.value);
+  const name = (place: number) => sorted[place]!.solution;
+  const claims = significantPairs(sorted.length, (i, j) => fairLead(board, name(i), name(j)))
+    .map((places) => ({ places, difference: { better: name(places.better), worse: name(places.worse) } }))
+    .filter(({ places, difference }) => rules.confirms(difference, places.size))
+    .map((claim) => ({ ...claim, objectors: rules.objectors(claim.difference) }));
+  const upheld = claims.filter(({ objectors }) => objectors.length === 0);
+  const ranks = ranksFromPairs(
+    sorted.length,
+    upheld.map(({ places }) => places),
+  );
+  return {
+    solutions: sorted.map(({ solution, score }, place) => ({ solution, rank: ranks[place]!, score })),
+    beats: upheld.map(({ difference }) => difference),
+    disputed: claims.flatMap(({ difference, objectors }) => objectors.map((by) => ({ ...difference, by }))),
   };
 }

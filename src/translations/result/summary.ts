@@ -13,10 +13,10 @@ export function summariseGate(languages: readonly GatedLanguage[]): Translations
     byResource: groupLanguages(languages, "resource").sort((a, b) => level(a) - level(b)),
     byFamily: groupLanguages(languages, "family"),
     byScript: groupLanguages(languages, "script"),
-    shortfalls: languages.flatMap(({ id, pairs, outcome }) =>
+    shortfalls: languages.flatMap(({ id, pairs, qualifiedBy }) =>
       Object.entries(pairs)
         .filter(([, { verdict }]) => verdict !== "agrees" && verdict !== "not-run")
-        .map(([pair, { verdict }]) => ({ pair, language: id, verdict, qualifies: outcome !== "neither" })),
+        .map(([pair, { verdict }]) => ({ pair, language: id, verdict, qualifies: qualifiedBy !== null })),
     ),
   };
 }

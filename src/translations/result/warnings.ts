@@ -1,10 +1,10 @@
 import { baseModel } from "../../metrics/registry.js";
-import { listed } from "../../present/format.js";
+import { counted, joined, listed } from "../../present/format.js";
+import { hasDifferences } from "../../present/translations.js";
 import type { UsedMetric } from "../../record/score.js";
 import type { GatedLanguage } from "../../record/translations.js";
-import { FEWEST_TRANSLATIONS } from "../gate/agreement.js";
 import type { GatePair } from "../gate/pairs.js";
-import { FEWEST_SEGMENTS } from "../gate/verdict.js";
+import type { Panel } from "../human/panel.js";
 import type { SolutionGrid } from "../input/grid.js";
 
 const MOST_NAMES = 8;
@@ -13,15 +13,31 @@ const MOST_NAMES = 8;
 const about = (names: readonly string[], sentence: (names: string) => string): string[] =>
   names.length > 0 ? [sentence(listed(names, MOST_NAMES))] : [];
 
-/** Said before any scoring, which would be wasted on these languages. */
-export function tooSmall(grids: readonly SolutionGrid[]): string[] {
-  const small = grids.filter(
-    ({ solutions, segments }) => solutions.length < FEWEST_TRANSLATIONS || segments.length < FEWEST_SEGMENTS,
+/** Said before any scoring. */
+export const notScored = (pair: GatePair, grids: readonly SolutionGrid[]): string[] =>
+  about(
+    grids.map(({ id }) => id),
+    (names) =>
+      `${joined(pair.metrics.map(({ id }) => id))} do not score ${names}, where that could lead to no answer. \`lingrank score\` gives scores regardless.`,
   );
-  return about(
-    small.map(({ id }) => id),
-    (names) => `${names} cannot qualify with under ${FEWEST_TRANSLATIONS} solutions or ${FEWEST_SEGMENTS} segments.`,
-  );
+
+/** Where strictness and quality cannot be told apart, and where raters pull in opposite directions. */
+export function ratingWarnings(
+  { id, human }: GatedLanguage,
+  { linked }: Panel,
+  isShown: (solution: string) => boolean,
+): string[] {
+  const [one, other] = linked.flatMap((set) => set.find(isShown) ?? []);
+  const [first, ...more] = human!.contradictions;
+  return [
+    other === undefined
+      ? []
+      : `${id}: no rater links ${one} and ${other}, so their quality cannot be told from their raters' strictness.`,
+    first === undefined
+      ? []
+      : `${id}: the raters contradict each other. ${first.solution} is better than ${first.rival} for ${listed(first.for, 3)}, and worse for ${listed(first.against, 3)}.` +
+        (more.length > 0 ? ` They also split on ${counted(more.length, "other comparison")}.` : ""),
+  ].flat();
 }
 
 /** What a reader should know before trusting a ranking of translations. */
@@ -30,20 +46,23 @@ export function translationWarnings(
   languages: readonly GatedLanguage[],
   pairs: readonly GatePair[],
   metrics: readonly UsedMetric[],
-  shortlist: readonly string[] | undefined,
+  isShown: (solution: string) => boolean,
 ): string[] {
-  const byMetrics = languages.filter(({ rankedBy }) => rankedBy !== null && rankedBy.kind !== "human");
-  const incomplete = byMetrics.flatMap(({ id, solutions }) =>
-    solutions.filter(({ missing }) => missing > 0).map(({ solution, missing }) => `${solution} in ${id} (${missing})`),
+  const shown = languages.flatMap((language) =>
+    language.solutions
+      .filter(({ solution }) => isShown(solution))
+      .map((row) => ({ ...row, language, label: `${row.solution} in ${language.id}` })),
   );
-  const unscored = byMetrics.flatMap(({ id, solutions, ranking }) =>
-    solutions
+  const compared = shown.filter(({ language }) => language.ranking !== null || hasDifferences(language));
+  const gaps = (kind: "missing" | "unscored") =>
+    compared.flatMap((row) => (row[kind] > 0 ? `${row.label} (${row[kind]})` : []));
+  const absent = (byPeople: boolean) =>
+    shown
       .filter(
-        ({ solution }) =>
-          (shortlist?.includes(solution) ?? true) && !ranking?.some((ranked) => ranked.solution === solution),
+        ({ solution, language: { ranking, rankedBy } }) =>
+          (rankedBy?.kind === "human") === byPeople && ranking?.every((ranked) => ranked.solution !== solution),
       )
-      .map(({ solution }) => `${solution} in ${id}`),
-  );
+      .map(({ label }) => label);
   return [
     ...pairs.flatMap((pair) => otherVersions(pair, metrics)),
     ...about(
@@ -60,11 +79,17 @@ export function translationWarnings(
       ),
     ),
     ...about(
-      incomplete,
+      gaps("missing"),
       (names) =>
-        `Missing segments get the language's worst score: ${names}. --shared-segments compares only what all solutions have.`,
+        `Missing segments count as worst against the solution that lacks them: ${names}. --shared-segments compares only what all solutions have.`,
     ),
-    ...about(unscored, (names) => `Not ranked for lack of scores: ${names}. \`lingrank score\` adds them.`),
+    ...about(
+      gaps("unscored"),
+      (names) =>
+        `Translations without a score are left out of their comparisons: ${names}. \`lingrank score\` adds them.`,
+    ),
+    ...about(absent(false), (names) => `Not ranked for lack of scores: ${names}. \`lingrank score\` adds them.`),
+    ...about(absent(true), (names) => `Not ranked for lack of ratings: ${names}.`),
   ];
 }
 
