@@ -90,14 +90,16 @@ const SECOND_CHANCE = 3;
 
 /**
  * Whether `a` and `b` differ, by the t-test or by flipping the signs of whole clusters. One long document that a
- * solution fails utterly blinds the first, and the second needs many clusters to give a small p-value.
+ * solution fails utterly blinds the first, and the second needs many clusters to give a small p-value. One that
+ * is under `enough` is not lowered further.
  */
-export function clusteredTest(a: Float64Array, clusters: Clusters, b: Float64Array): Comparison {
+export function clusteredTest(a: Float64Array, clusters: Clusters, b: Float64Array, enough = SETTLED): Comparison {
   const { value, error, degrees, nonzero, observations, clusters: count } = clusteredMean(a, clusters, b);
   // Five differences can all fall one way by chance, however large they are.
   const test = tTest(value, error, nonzero < MIN_OBSERVATIONS ? 0 : degrees);
-  if (count === observations || test.p < SETTLED || test.p === 1) return test;
-  const sums = scratch.slice(0, clusters.count).map((_, cluster) => scratch[2 * cluster]!);
+  if (count === observations || test.p <= enough || test.p === 1) return test;
+  const sums: number[] = [];
+  for (let cluster = 0; cluster < clusters.count; cluster++) sums.push(scratch[2 * cluster]!);
   return { difference: value, p: Math.min(test.p, SECOND_CHANCE * signFlipP(sums)) };
 }
 
@@ -110,7 +112,7 @@ export function clusteredDifference(a: Float64Array, clusters: Clusters, b: Floa
     for (let step = 0; step < 30; step++) {
       const middle = (inside + outside) / 2;
       const shifted = b.map((value) => value + middle);
-      if (clusteredTest(a, clusters, shifted).p <= SIGNIFICANCE_LEVEL) outside = middle;
+      if (clusteredTest(a, clusters, shifted, SIGNIFICANCE_LEVEL).p <= SIGNIFICANCE_LEVEL) outside = middle;
       else inside = middle;
     }
     return outside;

@@ -19,7 +19,7 @@ test("the interval over documents equals NumPy's jackknife with SciPy's t", () =
 test("the sign-flip p-value is within a factor of two of SciPy's exact one", () => {
   for (const { terms, p } of flips) {
     for (const sign of [1, -1]) {
-      const found = signFlipP(Float64Array.from(terms, (term) => sign * term));
+      const found = signFlipP(terms.map((term) => sign * term));
       assert.ok(found > p / 2 && found < p * 2, `${found} for ${p}`);
     }
   }

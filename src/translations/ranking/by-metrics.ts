@@ -1,7 +1,7 @@
 import type { MetricSpec } from "../../metrics/registry.js";
 import { oriented, type SolutionGrid } from "../input/grid.js";
 import { EMBEDDING_GAP, embeddingSignals } from "./embedding-signals.js";
-import { fairLead, isAhead, type Ranking, rankSolutions, sharedLead } from "./rank.js";
+import { confirms, type Ranking, rankSolutions, reverses } from "./rank.js";
 import { buildScoreboard, distances, type Scoreboard } from "./scoreboard.js";
 
 export interface Judging {
@@ -31,10 +31,10 @@ export function rankByMetrics(
   const board = buildScoreboard(grid, [...signals.values()]);
   const boards = Array.from(own.values(), (scores) => buildScoreboard(grid, [scores]));
   const ranking = rankSolutions(board, new Map([...distances(board)].filter(([name]) => isShown(name))), {
-    confirms: ({ better, worse }, size) =>
-      size >= (areEmbeddings ? EMBEDDING_GAP : 0) && boards.every((one) => isAhead(fairLead(one, better, worse))),
-    objectors: ({ better, worse }) =>
-      [...witnesses].filter(([, witness]) => isAhead(sharedLead(witness, worse, better))).map(([name]) => name),
+    confirms: (difference, size) =>
+      size >= (areEmbeddings ? EMBEDDING_GAP : 0) && boards.every((one) => confirms(one, difference)),
+    objectors: (difference) =>
+      [...witnesses].filter(([, witness]) => reverses(witness, difference)).map(([name]) => name),
   });
   return { ...ranking, signals: [...signals.keys()], board, boards };
 }

@@ -34,18 +34,18 @@ interface Rules {
 const NO_EVIDENCE: Comparison = { difference: 0, p: 1 };
 
 /** How far `a` is ahead of `b` on the segments that both have. */
-export function sharedLead({ entries, clusters }: Scoreboard, a: string, b: string): Comparison {
+export function sharedLead({ entries, clusters }: Scoreboard, a: string, b: string, enough?: number): Comparison {
   const [first, second] = [entries.get(a), entries.get(b)];
-  return first && second ? clusteredTest(first.own, clusters, second.own) : NO_EVIDENCE;
+  return first && second ? clusteredTest(first.own, clusters, second.own, enough) : NO_EVIDENCE;
 }
 
 /** The weaker of that and the same with the rows that the leader lacks counted as worst. */
-export function fairLead(board: Scoreboard, a: string, b: string): Comparison {
-  const shared = sharedLead(board, a, b);
+function fairLead(board: Scoreboard, a: string, b: string, enough?: number): Comparison {
+  const shared = sharedLead(board, a, b, enough);
   if (shared.p === 1) return NO_EVIDENCE;
   const [leader, rival] = (shared.difference > 0 ? [a, b] : [b, a]).map((name) => board.entries.get(name)!);
   if (leader!.filled === leader!.own) return shared;
-  const { difference, p } = clusteredTest(leader!.filled, board.clusters, rival!.own);
+  const { difference, p } = clusteredTest(leader!.filled, board.clusters, rival!.own, enough);
   if (difference <= 0) return NO_EVIDENCE;
   return {
     difference: Math.sign(shared.difference) * Math.min(difference, Math.abs(shared.difference)),
@@ -53,7 +53,15 @@ export function fairLead(board: Scoreboard, a: string, b: string): Comparison {
   };
 }
 
-export const isAhead = ({ difference, p }: Comparison): boolean => difference > 0 && p <= SIGNIFICANCE_LEVEL;
+const isAhead = ({ difference, p }: Comparison): boolean => difference > 0 && p <= SIGNIFICANCE_LEVEL;
+
+/** At 5%, uncorrected. */
+export const confirms = (board: Scoreboard, { better, worse }: Difference): boolean =>
+  isAhead(fairLead(board, better, worse, SIGNIFICANCE_LEVEL));
+
+/** Likewise, on the segments that both have. */
+export const reverses = (board: Scoreboard, { better, worse }: Difference): boolean =>
+  isAhead(sharedLead(board, worse, better, SIGNIFICANCE_LEVEL));
 
 /** Ranks the solutions in `scores`. A difference counts where `board` shows it after Holm's correction, and `rules` allow it. */
 export function rankSolutions(board: Scoreboard, scores: ReadonlyMap<string, Float64Array>, rules: Rules): Ranking {

@@ -67,7 +67,7 @@ function markWrongScript(
       const text = translations[cell]!;
       // A valid copy of the source is a name.
       const others =
-        text.trim() === sources?.[start / solutions.length]!.trim() ? 0 : matchedLength(text, otherLetters);
+        text.trim() === sources?.[start / solutions.length]?.trim() ? 0 : matchedLength(text, otherLetters);
       marks[cell] = Number(others > 0 && others > (1 - LEAST_SHARE_IN_SCRIPT) * matchedLength(text, /\p{L}+/gu));
       valid++;
       wrong += marks[cell]!;
