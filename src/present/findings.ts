@@ -102,7 +102,7 @@ export function peoplesFindings(language: Language): Phrase[] {
     const narrows = ranking !== null && rankedBy?.kind !== "human" && leadersOf(language).length > 1;
     return narrows ? [phrase`Among the leaders in ${label}, people find ${names(contenders)} best.`] : [];
   }
-  const open = phrase`On ${counted(segments, "rated segment")} in ${label}, people cannot tell ${names(contenders, 4)} apart yet.`;
+  const open = phrase`On ${counted(segments, "rated segment")} in ${label}, people cannot tell ${names(contenders, 4)} apart.`;
   if (!needed)
     return [
       review ? phrase`${open} After a further round there will be enough to say how many more ratings it takes.` : open,
@@ -111,6 +111,10 @@ export function peoplesFindings(language: Language): Phrase[] {
   const lack =
     needed.segments > left ? ` The input has ${left > 0 && review ? `only ${whole(left)}` : "no"} more.` : "";
   const gap = decimal(needed.gap, needed.gap < 1 ? 2 : 1);
+  if (needed.ratings === 0)
+    return [
+      phrase`${open} The gap is under ${gap} points, which is too little against the ratings' scatter for a further round.`,
+    ];
   return [
     phrase`${open} About ${counted(needed.ratings, "more rating")}, on ${counted(needed.segments, "segment")}, would settle the lead, unless the gap is under ${gap} points.${lack}`,
   ];

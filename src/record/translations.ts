@@ -162,7 +162,7 @@ const humanCheckSchema = z.object({
   ranking: matchSchema.extend({ claimed: z.int(), reversed: z.int() }).nullable(),
   /** The leaders that people find no worse than another leader, in people's order. */
   contenders: z.array(z.string()).default([]),
-  /** What would settle the lead four times in five, unless the true gap is under `gap` points. */
+  /** What would settle the lead four times in five, unless the true gap is under `gap` points. 0 once that is known. */
   needed: z.object({ ratings: z.int(), segments: z.int(), gap: z.number() }).nullable().default(null),
   contradictions: z.array(contradictionSchema).default([]),
 });

@@ -28,7 +28,7 @@ async function formsOf({ rows }: ReviewSheet): Promise<[extension: string, conte
     { name: "Instructions", widths: [100], rows: INSTRUCTIONS.map((line) => [line]) },
     {
       name: "Translations",
-      widths: [10, 9, 18, 60, 60, 16],
+      widths: [11, 10, 20, 60, 60, 16],
       rows: [header, ...rows.map((row) => [...COLUMNS.map((column) => row[column]), ""])],
       check: {
         least: 0,

@@ -185,3 +185,12 @@ test("the workbook holds users' text as text, and is read back with ratings type
     1e-9,
   );
 });
+
+test("no further round is asked for once the gap is known to be tiny", async () => {
+  const normal = normals(2);
+  const rows = unrankable({ levels: { a: 0, b: 0 }, segments: 400 });
+  const human = [tableFile(rows.slice(0, 600).map((row) => ({ ...row, rating: 50 + 10 * normal() })))];
+  const { human: check, review } = await first(rows, { human });
+  assert.deepEqual([check.contenders.length, check.needed.ratings, review], [2, 0, null]);
+  assert.ok(check.needed.gap < 3.5);
+});

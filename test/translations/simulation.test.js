@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { clustersOf } from "../../dist/stats/clusters.js";
 import { measureAgreement } from "../../dist/translations/gate/agreement.js";
+import { panelOf, rankByPeople } from "../../dist/translations/human/panel.js";
+import { ratingsNeeded } from "../../dist/translations/human/review-sheet.js";
 import { rankByMetrics } from "../../dist/translations/ranking/by-metrics.js";
 import { normals } from "../support/numbers.js";
 
@@ -85,3 +87,31 @@ for (const [count, unevenness] of [
     assert.ok(mistaken <= 140);
   });
 }
+
+/** Rates five solutions on 25 segments, and then the leaders for as long as lingrank asks. Ratings deviate by 10 points. */
+function twoRounds(levels, normal) {
+  const table = { solutions: Object.keys(levels), segments: [], rows: [], documents: null, sources: null };
+  const ratings = [];
+  function rate(names, count, round) {
+    for (let segment = 0; segment < count; segment++) {
+      for (const solution of names)
+        ratings.push({ solution, segment: `${round}/${segment}`, rater: "", rating: levels[solution] + 10 * normal() });
+    }
+    const panel = panelOf(ratings, table, round);
+    const ranking = rankByPeople(panel, () => true);
+    const leaders = ranking.solutions.flatMap(({ solution, rank }) => (rank.best === 1 ? solution : []));
+    return { ranking, leaders, needed: ratingsNeeded(panel, ranking, leaders) };
+  }
+  const first = rate(table.solutions, 25, 1);
+  return [first, first.needed?.segments ? rate(first.leaders, first.needed.segments, 2) : first];
+}
+
+test("a second round of ratings mostly settles a real lead, and seldom invents one", (t) => {
+  const normal = normals(1);
+  const simulate = (a) => Array.from({ length: 400 }, () => twoRounds({ a, b: 70, c: 70, d: 70, e: 70 }, normal));
+  const real = simulate(75);
+  const [early, settled] = [0, 1].map((round) => real.filter((rounds) => String(rounds[round].leaders) === "a").length);
+  const invented = simulate(70).filter(([, { ranking }]) => ranking.beats.length > 0).length;
+  t.diagnostic(`of 400: settled ${early}, then ${settled}; a false difference in ${invented}`);
+  assert.ok(settled >= 0.7 * 400 && invented <= 0.07 * 400);
+});

@@ -1,4 +1,6 @@
 import { strToU8, zipSync } from "fflate";
+import stringWidth from "string-width";
+import { sum } from "../../stats/descriptive.js";
 
 export interface Worksheet {
   name: string;
@@ -45,6 +47,20 @@ function cellXml(cell: string | number, column: number, row: number): string {
   return `${start} t="inlineStr"><is><t xml:space="preserve">${escaped(text)}</t></is></c>`;
 }
 
+const [LINE_HEIGHT, TALLEST_ROW] = [15, 409];
+
+/** In points. Not every spreadsheet fits a row to its wrapped text on opening. */
+function heightOf(cells: Worksheet["rows"][number], widths: readonly number[]): number {
+  const lines = cells.map((cell, column) =>
+    sum(
+      String(cell)
+        .split("\n")
+        .map((line) => Math.ceil((1.1 * stringWidth(line)) / widths[column]!) || 1),
+    ),
+  );
+  return Math.min(TALLEST_ROW, LINE_HEIGHT * Math.max(...lines) + 4);
+}
+
 function sheetXml({ widths, rows, check }: Worksheet): string {
   const last = letter(widths.length - 1);
   const validation = check
@@ -53,7 +69,7 @@ function sheetXml({ widths, rows, check }: Worksheet): string {
   return `<worksheet ${MAIN}>
 <sheetViews><sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>
 <cols>${widths.map((width, at) => `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`).join("")}</cols>
-<sheetData>${rows.map((cells, row) => `<row r="${row + 1}">${cells.map((cell, column) => cellXml(cell, column, row)).join("")}</row>`).join("")}</sheetData>
+<sheetData>${rows.map((cells, row) => `<row r="${row + 1}" ht="${heightOf(cells, widths)}" customHeight="1">${cells.map((cell, column) => cellXml(cell, column, row)).join("")}</row>`).join("")}</sheetData>
 ${validation}</worksheet>`;
 }
 

@@ -16,8 +16,8 @@ export type RatingOptions = Pick<TranslationInputOptions, "language" | "columns"
 const NAMES = { ...COLUMN_NAMES, ...RATING_COLUMN_NAMES };
 type Role = keyof typeof NAMES;
 
-/** A review sheet has such codes in place of the solutions' names. */
-export const isReviewCode = (solution: string): boolean => /^item-[0-9a-f]{12}$/.test(solution);
+/** A review sheet has such codes in place of the solutions' names. From the second round on, they name it. */
+export const isReviewCode = (solution: string): boolean => /^item\d{0,3}-[0-9a-f]{12}$/.test(solution);
 
 /** `columns` describes the translations too, whose titles the ratings need not share. */
 function columnOf(sheet: Sheet, role: Role, { columns = {} }: RatingOptions): number {

@@ -52,6 +52,9 @@ export function translationsPage(record: TranslationsRecord): RunPage {
 
 type Languages = readonly Labelled<GatedLanguage>[];
 
+const isDisputed = ({ solution }: Standing, languages: Languages) =>
+  disputedLeads(languages).some((lead) => lead.solution === solution);
+
 function translationsHeadline(languages: Languages, overall: readonly Standing[]) {
   const ranked = rankedLanguages(languages);
   const only = languages.length === 1 ? languages[0] : ranked.length === 1 && ranked[0];
@@ -77,7 +80,7 @@ function translationsHeadline(languages: Languages, overall: readonly Standing[]
   return isAhead ? (
     <>
       {reach}, and <Name>{top.solution}</Name> has the best record
-      {disputedLeads(languages).some(({ solution }) => solution === top.solution) && ", but its lead is disputed"}
+      {isDisputed(top, languages) && ", but its lead is disputed"}
     </>
   ) : (
     reach
@@ -103,7 +106,7 @@ function translationsFindings(languages: Languages, record: TranslationsRecord) 
   return [
     ...said.map((phrase) => <Said phrase={phrase} />),
     (languages.length === 1 || ranked.length === 1) && (ranked[0] ?? languages[0]!).explanation,
-    steadiest && (
+    steadiest && !isDisputed(steadiest, languages) && (
       <>
         <Name>{steadiest.solution}</Name> is unbeaten in {steadiest.unbeatenIn} of the{" "}
         {counted(steadiest.languages, "ranked language")} that it covers.

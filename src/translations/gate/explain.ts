@@ -67,6 +67,10 @@ export function explainFailure(grid: SolutionGrid, gates: readonly GateResult[],
     return `In ${where}, ${namesOf(against)} agree too little in this language; ${ASK_PEOPLE}.`;
   }
   if (grid.solutions.length < FEWEST_TRANSLATIONS) {
+    const isIdle = ({ pair, result }: GateResult) => pair.name === "quality" && result.verdict === "not-run";
+    if (gates.some((gate) => isIdle(gate) && admissions.couldAnswer(grid, gate.pair))) {
+      return `Two solutions can be compared by the quality metrics (--pairs quality). Embeddings need three or more solutions; add some, even weak ones, or ${ASK_PEOPLE}.`;
+    }
     return `These metrics are untried in this language, and trying them takes three or more solutions; add some, even weak ones, name a run that had them (--evidence), or ${ASK_PEOPLE}.`;
   }
   return explainOwnField(grid, gates);

@@ -77,12 +77,11 @@ const MOST_FOREIGN_LETTERS = 0.01;
 
 /** ISO 639-3 where the input states it. Else English, unless the letters show that it is not: then null. */
 export function sourceLanguageOf({ id, sourceLanguage, sources }: SolutionGrid): string | null {
-  const stated =
-    describeLanguage(id).pair?.source.code ??
-    (sourceLanguage && (describeLanguage(sourceLanguage).code ?? sourceLanguage));
+  const stated = describeLanguage(id).pair?.source.code ?? (sourceLanguage && describeLanguage(sourceLanguage).code);
   if (stated) return stated;
   const letters = (sources ?? [])
     .slice(0, 1000)
+    .map((source) => source.slice(0, 200))
     .join("")
     .replace(/\P{L}+/gu, "");
   return letters.replace(/[a-z]+/gi, "").length > MOST_FOREIGN_LETTERS * letters.length ? null : "eng";

@@ -13,7 +13,7 @@ export interface Panel {
   board: Scoreboard;
   /** Ids of segments. */
   rated: ReadonlySet<string | null>;
-  /** The review sheets that have come back, not counting copies. */
+  /** How many rounds of review sheets have come back. Other ratings count as the first. */
   rounds: number;
   raters: number;
   /** The sets of solutions that raters link. Between sets, quality cannot be told from strictness. */
@@ -22,7 +22,7 @@ export interface Panel {
 }
 
 /** Null with under two rated solutions. Ratings of whole solutions count only where there are none of segments. */
-export function panelOf(all: readonly HumanRating[], table: LanguageTable, rounds = 0): Panel | null {
+export function panelOf(all: readonly HumanRating[], table: LanguageTable, rounds = 1): Panel | null {
   const bySegment = all.some(({ segment }) => segment !== null);
   const ratings = all.filter(({ segment }) => (segment !== null) === bySegment);
   const factor = (key: "solution" | "segment" | "rater") => clustersOf(ratings.map((rating) => `=${rating[key]}`));
@@ -109,11 +109,12 @@ function findContradictions(boards: ReadonlyMap<string, Scoreboard>): Contradict
 
 /** A difference needs a rater who links the two, and more raters for it than against it. */
 export function rankByPeople(
-  { board, linked, contradictions }: Panel,
+  { board, rounds, linked, contradictions }: Panel,
   isShown: (solution: string) => boolean,
 ): Ranking {
   const shown = [...board.entries].filter(([name]) => isShown(name));
   return rankSolutions(board, new Map(shown.map(([name, { filled }]) => [name, filled])), {
+    looks: rounds,
     confirms: ({ better, worse }) => linked.some((set) => set.includes(better) && set.includes(worse)),
     objectors({ better, worse }) {
       const split = contradictions.find(({ solution, rival }) =>

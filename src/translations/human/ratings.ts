@@ -71,6 +71,17 @@ function resolveNames(files: readonly HumanRating[][], table: LanguageTable, not
   const named = files.flat().filter(({ solution }) => !isReviewCode(solution));
   const strangers = new Set(named.map(({ solution }) => solution).filter((name) => !solutions.includes(name)));
   if (strangers.size > 0) notes.push(`${id}: ratings of ${listed([...strangers])} match no solution and are left out.`);
+  const known = new Set<string | null>([null, ...table.segments]);
+  const strays = [
+    ...new Set(
+      named.filter(({ segment, document }) => !document && !known.has(segment)).map(({ segment }) => segment!),
+    ),
+  ];
+  if (strays.length > 0) {
+    notes.push(
+      `${id}: the rated segments ${quotedList(strays.slice(0, 3))}${strays.length > 3 ? " and others" : ""} match no segment id. Each counts as a segment of its own.`,
+    );
+  }
   const sheets = files
     .map((file) => file.filter(({ solution }) => isReviewCode(solution)))
     .filter(({ length }) => length > 0);

@@ -17,9 +17,9 @@ const USUAL_SIZE = 25;
 const LEAST_COVERAGE = 2 / 3;
 
 /** Names a translation by its contents, so that a sheet hides the solution and can be read back without a key. */
-function codeOf({ id, segments, solutions, translations }: LanguageTable, cell: number): string {
+function codeOf({ id, segments, solutions, translations }: LanguageTable, cell: number, round = 1): string {
   const contents = [id, segments[Math.floor(cell / solutions.length)], canonical(translations![cell]!)];
-  return `item-${hash("sha256", JSON.stringify(contents)).slice(0, 12)}`;
+  return `item${round > 1 ? round : ""}-${hash("sha256", JSON.stringify(contents)).slice(0, 12)}`;
 }
 
 /**
@@ -33,7 +33,8 @@ export function reviewSheet(
   size = USUAL_SIZE,
 ): ReviewSheet | null {
   const { id: language, segments, sources, translations, solutions, states } = grid;
-  if (sources === null || translations === null) return null;
+  if (sources === null || translations === null || size === 0) return null;
+  const round = (panel?.rounds ?? 0) + 1;
   const chosen = candidates.slice(0, MOST_SOLUTIONS).sort();
   const rows: ReviewSheet["rows"] = [];
   let number = 0;
@@ -42,7 +43,7 @@ export function reviewSheet(
     const cells = chosen
       .map((name) => segment * solutions.length + solutions.indexOf(name))
       .filter((cell) => states[cell] !== MISSING);
-    const texts = new Map(cells.map((cell) => [codeOf(grid, cell), canonical(translations[cell]!)]));
+    const texts = new Map(cells.map((cell) => [codeOf(grid, cell, round), canonical(translations[cell]!)]));
     if (texts.size < 2) continue;
     number++;
     for (const code of [...texts.keys()].sort()) {
@@ -56,7 +57,7 @@ export function reviewSheet(
     }
     if (number === size) break;
   }
-  return rows.length > 0 ? { round: (panel?.rounds ?? 0) + 1, solutions: chosen, rows } : null;
+  return rows.length > 0 ? { round, solutions: chosen, rows } : null;
 }
 
 /** The normal quantile for a power of 80%. */
@@ -66,7 +67,11 @@ const SMALLEST_GAP = 0.25;
 const SMALLEST_ROUND = 10;
 
 /** What it takes for the first of `contenders` to beat the others, if the gaps seen so far are real. Null where too little is rated to tell. */
-export function ratingsNeeded({ board }: Panel, ranking: Ranking, contenders: readonly string[]): HumanCheck["needed"] {
+export function ratingsNeeded(
+  { board, rounds }: Panel,
+  ranking: Ranking,
+  contenders: readonly string[],
+): HumanCheck["needed"] {
   const [first, ...others] = contenders.flatMap((name) => board.entries.get(name)?.own ?? []);
   const open = (ranking.solutions.length * (ranking.solutions.length - 1)) / 2 - ranking.beats.length;
   const rivals = others
@@ -75,19 +80,22 @@ export function ratingsNeeded({ board }: Panel, ranking: Ranking, contenders: re
     .map(({ value, error, observations }) => {
       const deviation = error * Math.sqrt(observations);
       const gap = Math.max(Math.abs(value), SMALLEST_GAP * deviation);
-      const reach = tCritical(1 - SIGNIFICANCE_LEVEL / open, NEARLY_NORMAL) + POWER;
-      return { gap, segments: Math.max(SMALLEST_ROUND, Math.ceil(((reach * deviation) / gap) ** 2) - observations) };
+      const reach = tCritical(1 - SIGNIFICANCE_LEVEL / open / (rounds + 1), NEARLY_NORMAL) + POWER;
+      const more = Math.ceil(((reach * deviation) / gap) ** 2) - observations;
+      if (more <= 0 && gap > Math.abs(value)) return { gap: Math.abs(value) + 2 * error, segments: 0 };
+      return { gap, segments: Math.max(SMALLEST_ROUND, more) };
     });
-  const [hardest] = rivals.sort((a, b) => b.segments - a.segments);
+  const [hardest] = rivals.sort((a, b) => b.segments - a.segments || b.gap - a.gap);
   return hardest ? { ...hardest, ratings: hardest.segments * Math.min(MOST_SOLUTIONS, contenders.length) } : null;
 }
 
 /** Turns the rows of filled sheets into ratings of solutions, and counts the ratings that fit no translation. */
 export function decodeSheets(table: LanguageTable, sheets: readonly HumanRating[][]) {
-  const cellsByCode = new Map(sheets.flat().map(({ solution }) => [solution, [] as number[]]));
+  const plainCode = ({ solution }: HumanRating) => solution.replace(/^item\d*/, "item");
+  const cellsByCode = new Map(sheets.flat().map((row) => [plainCode(row), [] as number[]]));
   for (const cell of sheets.length > 0 ? (table.translations?.keys() ?? []) : [])
     cellsByCode.get(codeOf(table, cell))?.push(cell);
-  const cellsOf = ({ solution: code }: HumanRating) => cellsByCode.get(code)!;
+  const cellsOf = (row: HumanRating) => cellsByCode.get(plainCode(row))!;
   const rated = (sheet: readonly HumanRating[]) => sheet.filter(({ rating }) => !Number.isNaN(rating));
   const width = table.solutions.length;
   const ratings = sheets.flatMap((sheet) => {
@@ -102,7 +110,9 @@ export function decodeSheets(table: LanguageTable, sheets: readonly HumanRating[
         })),
     );
   });
-  const rounds = new Set(sheets.map((sheet) => String(sheet.map(({ solution }) => solution).sort()))).size;
+  const roundOf = ({ solution }: HumanRating) =>
+    Number.parseInt(solution.slice("item".length).split("-")[0] || "1", 10);
+  const rounds = rated(sheets.flat()).reduce((latest, row) => Math.max(latest, roundOf(row)), 1);
   return { ratings, rounds, stale: rated(sheets.flat()).filter((row) => cellsOf(row).length === 0).length };
 }
 

@@ -25,6 +25,8 @@ export const beforePeople = ({ beats, disputed }: Ranking): Difference[] => [
 ];
 
 interface Rules {
+  /** How often the growing evidence has been tested. Each look is a further chance for luck. */
+  looks?: number;
   /** Whether a significant difference of this size meets the other conditions. */
   confirms(difference: Difference, size: number): boolean;
   /** Who significantly finds the opposite. */
@@ -72,7 +74,10 @@ export function rankSolutions(board: Scoreboard, scores: ReadonlyMap<string, Flo
     })
     .sort((a, b) => b.score.value - a.score.value);
   const name = (place: number) => sorted[place]!.solution;
-  const claims = significantPairs(sorted.length, (i, j) => fairLead(board, name(i), name(j)))
+  const claims = significantPairs(sorted.length, (i, j) => {
+    const { difference, p } = fairLead(board, name(i), name(j));
+    return { difference, p: p * (rules.looks ?? 1) };
+  })
     .map((places) => ({ places, difference: { better: name(places.better), worse: name(places.worse) } }))
     .filter(({ places, difference }) => rules.confirms(difference, places.size))
     .map((claim) => ({ ...claim, objectors: rules.objectors(claim.difference) }));

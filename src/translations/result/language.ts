@@ -151,19 +151,11 @@ function askPeople(
   ranked: Ranked | null,
 ): Pick<GatedLanguage, "human" | "review"> {
   const { grid, metrics, panel, isShown, reviewSize } = evidence;
-  const meansBy = (some: readonly UsedMetric[]) =>
-    new Map(
-      [
-        ...solutionMeans(
-          distances(
-            buildScoreboard(
-              grid,
-              some.map((metric) => oriented(grid, metric)),
-            ),
-          ),
-        ),
-      ].filter(([name]) => isShown(name)),
-    );
+  function meansBy(some: readonly UsedMetric[]): Map<string, number> {
+    const signals = some.map((metric) => oriented(grid, metric));
+    const means = solutionMeans(distances(buildScoreboard(grid, signals)));
+    return new Map([...means].filter(([name]) => isShown(name)));
+  }
   const leaders = ranked?.solutions.filter(({ rank }) => rank.best === 1).map(({ solution }) => solution);
   // Metrics that cannot rank can still say whom to ask about first.
   const everybody = () => [

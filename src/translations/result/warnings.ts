@@ -66,7 +66,12 @@ export function translationWarnings(
   return [
     ...pairs.flatMap((pair) => otherVersions(pair, metrics)),
     ...about(
-      pairs.filter(({ threshold }) => threshold.provisional).map(({ name }) => name),
+      pairs
+        .filter(
+          ({ name, threshold }) =>
+            threshold.provisional && languages.some((language) => language.pairs[name]!.agreement),
+        )
+        .map(({ name }) => name),
       (names) => `The minimum of ${names} is provisional: some reference languages were missing when it was derived.`,
     ),
     ...(grids.some(({ translations }) => translations === null)
