@@ -39,7 +39,7 @@ async function installAndUse(source) {
     [8, 8],
   );
   assert.match(readFileSync(join(home, "run/report.html"), "utf8"), /--paper.*Thai/s);
-  assert.match(await lingrank("translations", tableFile(madeUpRows())), /agrees/);
+  assert.match(await lingrank("translations", tableFile(madeUpRows())), /^a is best in German/);
 
   cpSync(join(home, "node_modules/lingrank/examples/languages.js"), join(home, "example.js"));
   assert.match(await run(home, process.execPath, "example.js", model), /German: rank \d to \d, alignment/);

@@ -96,7 +96,7 @@ test("right-to-left text runs from the right, and an unmeasurable language says 
     ...row,
     translation: `PDF ملف جديد تمامًا ${row.solution}`,
   }));
-  const page = await open(t, [await run([...madeUpRows(), ...arabic])]);
+  const page = await open(t, [await run([...madeUpRows(), ...arabic], { evidence: "none" })]);
   const directions = await page
     .locator(".segment", { hasText: "ملف" })
     .first()

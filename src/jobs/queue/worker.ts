@@ -60,7 +60,6 @@ class QueueWorker {
 
   async serve(): Promise<void> {
     const { onProgress, idleSeconds = Number.POSITIVE_INFINITY } = this.options;
-    onProgress?.({ type: "notice", message: `Worker ${this.#name} is serving ${this.connection.address.label}.` });
     // On a timer of its own, because a step waits for as long as the server is away.
     const idleWatch = setInterval(
       () => Date.now() - this.#wantedAt > 1000 * idleSeconds && this.#stop.abort(),
@@ -71,6 +70,9 @@ class QueueWorker {
       await abortable(this.#step(tick, signal), signal).catch((error) => {
         if (!signal.aborted) onProgress?.({ type: "warning", message: this.connection.explain(error).message });
       });
+      // Only now can a run see it, so only now is it safe to stop another worker.
+      if (tick === 0)
+        onProgress?.({ type: "notice", message: `Worker ${this.#name} is serving ${this.connection.address.label}.` });
       await sleep(TICK_MS, null, { signal }).catch(() => {});
     }
     clearInterval(idleWatch);
