@@ -7,6 +7,13 @@ export function similarityError(record, oracle) {
   return `worst error in a language's similarity ${Math.max(...errors).toFixed(5)}`;
 }
 
+export function lossError({ languages, baselines }, oracle) {
+  const errors = [...languages, ...baselines].map(
+    ({ id, bitsPerByte }) => bitsPerByte.value / oracle.bitsPerByte[id] - 1,
+  );
+  return `worst error in a language's bits per byte ${(100 * Math.max(...errors.map(Math.abs))).toFixed(3)}%`;
+}
+
 export function answerError({ languages }, oracle) {
   const same = languages.flatMap(({ id, perQuestion }) =>
     Array.from(perQuestion.picked, (letter, index) => letter === oracle.picked[id][index]),

@@ -1,7 +1,7 @@
 // The jobs that run a model, each with the Python programs that do the same.
 import { existsSync, readFileSync } from "node:fs";
 import { PYTHON, requireData } from "../test/support/needs.js";
-import { answerError, scoreError, similarityError } from "./errors.js";
+import { answerError, lossError, scoreError, similarityError } from "./errors.js";
 import { generatedModel, hubModel, LABSE, newsCorpus, own, randomLlama, submissions } from "./inputs.js";
 
 const hasBfloat16 = existsSync("/proc/cpuinfo") && /_bf16/.test(readFileSync("/proc/cpuinfo", "utf8"));
@@ -42,10 +42,30 @@ const languages =
     return {
       command: "languages",
       inputs: [name],
-      options: { corpus: folder, layers, ...engine },
+      // The peers stop at the last layer too.
+      options: { corpus: folder, layers, loss: false, ...engine },
       peers: { "PyTorch, tuned": tuned, ...other },
       oracle: [...peer, "--dtype", "float32", "--batch-tokens", device === "cuda" ? "8192" : "512"],
       error: similarityError,
+    };
+  };
+
+const loss =
+  (model, corpus) =>
+  ({ engine, first, scale }) => {
+    const { device } = engine;
+    const [name, folder] = [model(), newsCorpus({ ...corpus, texts: scale * corpus.texts }, first)];
+    const peer = [PYTHON, own("peers/text_loss.py"), name, folder, "--device", device];
+    const batch = ["--batch-tokens", device === "cuda" ? "16384" : "512"];
+    return {
+      command: "languages",
+      inputs: [name],
+      options: { corpus: folder, ...engine },
+      peers: Object.fromEntries(
+        typesOn(device).map((type) => [`PyTorch, ${type}`, [[...peer, ...batch, "--dtype", type]]]),
+      ),
+      oracle: [...peer, "--dtype", "float32"],
+      error: lossError,
     };
   };
 
@@ -133,6 +153,7 @@ const LABSE_WEIGHTS = 11 * 768 * (4 * 768 + 2 * 3072) + 3 * 768 * 768;
 
 export const MODEL_CASES = {
   smollm2: weighed(SMOL_WEIGHTS, languages(smol, { languages: ["deu", "fra", "swa", "zho-CN"], texts: 40 })),
+  "smollm2-loss": loss(smol, { languages: ["deu", "fra", "swa", "zho-CN"], texts: 40 }),
   "smollm2-small": languages(smol, { languages: ["spa"], texts: 20 }),
   "smollm2-long": languages(smol, { languages: ["ita", "ind"], texts: 8, joined: 10 }),
   "smollm2-many": languages(smol, { languages: MANY, texts: 8 }),

@@ -19,6 +19,8 @@ const run = await rankLanguages(model, {
 });
 
 for (const { name, rank, alignment } of run.languages) {
-  console.log(`${name}: rank ${rank.best} to ${rank.worst}, alignment ${alignment.value.toFixed(3)}`);
+  if (rank && alignment)
+    console.log(`${name}: rank ${rank.best} to ${rank.worst}, alignment ${alignment.value.toFixed(3)}`);
+  else console.log(`${name}: too few pairs`);
 }
 await saveRun(run, "runs/example-languages");

@@ -4,6 +4,7 @@ export type { AccuracyOptions } from "./accuracy/measure.js";
 export { type CacheContents, type CachePart, clearCache, listCache, type StoredModel } from "./cache.js";
 export { type CompareOptions, compareRuns } from "./compare/compare-runs.js";
 export { type ErrorCode, LingrankError } from "./errors.js";
+export type { CorpusTexts } from "./formats/corpus/corpus.js";
 export type { WorkerOptions } from "./jobs/queue/worker.js";
 export type { LanguageOptions } from "./languages/options.js";
 export type { Control, ProgressEvent, RunOptions } from "./options.js";

@@ -1,6 +1,6 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { LingrankError } from "./errors.js";
-import type { Device, Precision } from "./record/engine.js";
+import { DEVICES, type Device, PRECISIONS, type Precision } from "./record/engine.js";
 
 export type ProgressEvent =
   /** `done` and `total` count bytes while downloading, and the phase's own measure of work otherwise. */
@@ -25,11 +25,39 @@ export interface RunOptions extends Control {
   queue?: string;
 }
 
-export function checkLimits(schema: z.ZodType, options: object): void {
-  const issue = schema.safeParse(options).error?.issues[0];
-  if (issue)
-    throw new LingrankError(
-      "bad-option",
-      `Invalid ${String(issue.path[0])}: ${issue.message.replace(/^[^:]*: /, "")}.`,
-    );
+export const CONTROL_OPTIONS = {
+  signal: z.instanceof(AbortSignal),
+  onProgress: z.custom((value) => typeof value === "function", "expected a function"),
+};
+
+export const RUN_OPTIONS = {
+  ...CONTROL_OPTIONS,
+  device: z.enum(["auto", ...DEVICES]),
+  precision: z.enum(["auto", ...PRECISIONS]),
+  cache: z.boolean(),
+  queue: z.string(),
+};
+
+export const listOption = z.array(z.string()).min(1);
+export const countOption = z.int().min(1);
+export const rowsOption = z.array(z.record(z.string(), z.unknown())).min(1);
+
+/** Refuses an argument or option of the wrong type. */
+export function checkValue(name: string, schema: z.ZodType, value: unknown): void {
+  const issue = schema.safeParse(value).error?.issues[0];
+  if (issue) throw new LingrankError("bad-option", `Invalid ${name}: ${issue.message.replace(/^[^:]*: /, "")}.`);
+}
+
+/** A misspelt option would otherwise be ignored, and the result be taken for what was asked. */
+export function checkOptions(known: Record<string, z.ZodType>, options: object): void {
+  checkValue("options", z.looseObject({}), options);
+  for (const [name, value] of Object.entries(options).filter(([, value]) => value !== undefined)) {
+    if (!Object.hasOwn(known, name)) {
+      throw new LingrankError(
+        "bad-option",
+        `There is no option "${name}". The options are ${Object.keys(known).sort().join(", ")}.`,
+      );
+    }
+    checkValue(name, known[name]!, value);
+  }
 }

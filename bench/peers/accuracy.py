@@ -5,6 +5,7 @@ TASK is a folder of Okapi's LANGUAGE_SPLIT.json files. Prints JSON as its last l
 answering, not loading the model. With --dtype float32 this is the oracle.
 """
 import argparse
+import functools
 import hashlib
 import json
 import os
@@ -40,11 +41,19 @@ def pick(model, endings):
     return next(iter(endings))
 
 
+@functools.cache
+def gap_before_letter(tokenizer):
+    """A space, if only that gives every letter as many tokens as the others."""
+    is_even = lambda gap: len({len(ids) for ids in tokenizer([f"Answer:{gap}{letter}" for letter in "ABCDEFGHIJ"])["input_ids"]}) == 1
+    return " " if not is_even("") and is_even(" ") else ""
+
+
 @torch.inference_mode()
 def answer(model, tokenizer, examples, row):
     """The letter and the prompt's length. A prompt that exceeds the model's context loses its last examples."""
+    gap = gap_before_letter(tokenizer)
     for shots in range(len(examples), -1, -1):
-        prompt = "\n\n".join([ask(example) + example["answer"] for example in examples[:shots]] + [ask(row)])
+        prompt = "\n\n".join([ask(example) + gap + example["answer"] for example in examples[:shots]] + [ask(row) + gap])
         endings = dict(zip(LETTERS, tokenizer([prompt + letter for letter in LETTERS])["input_ids"]))
         length = len(os.path.commonprefix(list(endings.values())))
         if length <= getattr(model.config.get_text_config(), "max_position_embeddings", length):

@@ -66,7 +66,7 @@ const CHECK_QUESTIONS = [
 const ERROR_LIMITS = { logit: 0.125, shareOfSpread: 0.1 };
 
 function logitPrecisionCheck({ alphabet, openEncoder }: Awaited<ReturnType<typeof openAnswerModel>>): PrecisionCheck {
-  const prompts = CHECK_QUESTIONS.slice(1).map((question) => example(CHECK_QUESTIONS[0]!) + ask(question));
+  const prompts = CHECK_QUESTIONS.slice(1).map((question) => example(CHECK_QUESTIONS[0]!, alphabet) + ask(question));
   const used = letterTokens({ ...alphabet, spellings: alphabet.spellings.slice(0, 4) }).length;
   return {
     sequences: async () => encodePrompts(prompts, alphabet, await openEncoder()),

@@ -1,9 +1,18 @@
 import { z } from "zod";
 import { readTask } from "../formats/questions/open.js";
+import { type TableSource, tablePlace } from "../formats/table/read.js";
 import { localModel, planTexts } from "../jobs/local-model.js";
 import { withModelRun } from "../jobs/model-run.js";
 import { Usage } from "../jobs/usage.js";
-import { checkLimits, type RunOptions } from "../options.js";
+import {
+  checkOptions,
+  checkValue,
+  countOption,
+  listOption,
+  RUN_OPTIONS,
+  type RunOptions,
+  rowsOption,
+} from "../options.js";
 import { counted } from "../present/format.js";
 import type { AccuracyRecord } from "../record/accuracy.js";
 import { recordHeader } from "../record/common.js";
@@ -11,13 +20,13 @@ import type { Plan } from "../record/plan.js";
 import { SEED } from "../stats/random.js";
 import { shortHash } from "../store/content-hash.js";
 import { type Answer, accuracyHandler, openAnswerModel, type QuestionBatch } from "./handler.js";
-import { ask, example } from "./prompt.js";
+import { type Alphabet, ask, example } from "./prompt.js";
 import { drawQuestionSets, type QuestionSet } from "./question-sets.js";
 import { gradeAnswers, questionWarnings, rankAccuracies, resultWarnings } from "./results.js";
 
 export interface AccuracyOptions extends RunOptions {
-  /** `arc` (the default), `mmlu`, `belebele`, or a file or folder. */
-  task?: string;
+  /** `arc` (the default), `mmlu`, `belebele`, a file or folder, or the rows of a table of questions. */
+  task?: TableSource;
   /** Codes or names. Default: all. */
   languages?: readonly string[];
   /** At most this many questions per language, taken in a seeded order. Default 1,000, which gives ±3 points. */
@@ -26,11 +35,13 @@ export interface AccuracyOptions extends RunOptions {
   shots?: number;
 }
 
-const limits = z.object({
-  languages: z.array(z.string()).min(1).optional(),
-  limit: z.int().min(1).optional(),
-  shots: z.int().min(0).max(32).optional(),
-});
+const OPTIONS = {
+  ...RUN_OPTIONS,
+  task: z.union([z.string(), rowsOption], "expected a name, a path, or a list of questions"),
+  languages: listOption,
+  limit: countOption,
+  shots: z.int().min(0).max(32),
+} satisfies Record<keyof AccuracyOptions, z.ZodType>;
 
 /** Asks a model, which is a Hugging Face name or a folder, multiple-choice questions in each language. */
 export async function measureAccuracy(name: string, options: AccuracyOptions = {}): Promise<AccuracyRecord> {
@@ -77,14 +88,16 @@ export async function planAccuracy(name: string, options: AccuracyOptions = {}):
 
 /** Everything that can be wrong with the input shows here, before any weights are downloaded. */
 async function readInputs(model: string, options: AccuracyOptions) {
-  checkLimits(limits, options);
-  const { task: name = "arc", shots = 4, limit = 1000 } = options;
+  checkValue("model", z.string(), model);
+  checkOptions(OPTIONS, options);
+  const { task: source = "arc", shots = 4, limit = 1000 } = options;
+  const name = tablePlace(source);
   const answerModel = await openAnswerModel(model, options);
   const size = { shots, limit };
-  const { design, sets } = drawQuestionSets(name, await readTask(name, options), size);
+  const { design, sets } = drawQuestionSets(name, await readTask(source, options), size);
   const asked = sets.map(({ id, textHash, questions }) => [id, textHash, questions.map((question) => question.id)]);
   const task = { name, hash: shortHash(asked), design };
-  return { answerModel, task, size, sets, units: sets.flatMap(unitsOf) };
+  return { answerModel, task, size, sets, units: sets.flatMap((set) => unitsOf(set, answerModel.alphabet)) };
 }
 
 /** The examples are computed once for each unit, which adds 4% to this many questions. */
@@ -100,8 +113,8 @@ interface QuestionUnit {
 const unitTexts = (units: readonly Pick<QuestionUnit, "work">[]): string[] =>
   units.flatMap(({ work }) => [...work.examples, ...work.questions.map(({ text }) => text)]);
 
-function unitsOf(set: QuestionSet): QuestionUnit[] {
-  const examples = set.examples.map(example);
+function unitsOf(set: QuestionSet, alphabet: Alphabet): QuestionUnit[] {
+  const examples = set.examples.map((question) => example(question, alphabet));
   const questions = set.questions.map((question) => ({ text: ask(question), options: question.options.length }));
   return Array.from({ length: Math.ceil(questions.length / UNIT_QUESTIONS) }, (_, index) => {
     const work = { examples, questions: questions.slice(index * UNIT_QUESTIONS, (index + 1) * UNIT_QUESTIONS) };

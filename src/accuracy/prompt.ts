@@ -10,8 +10,8 @@ export function ask({ passage, text, options }: Pick<Question, "passage" | "text
 }
 
 /** A question with its answer, and the gap before the next one. */
-export function example(question: Question): string {
-  return `${ask(question)}${LETTERS[question.answer]}\n\n`;
+export function example(question: Question, { gap }: Pick<Alphabet, "gap"> = { gap: "" }): string {
+  return `${ask(question)}${gap}${LETTERS[question.answer]}\n\n`;
 }
 
 export type Encode = (texts: readonly string[]) => Promise<{ ids: number[][] }>;
@@ -23,6 +23,8 @@ const tokensSchema = z.array(z.int().nonnegative());
  * token (SentencePiece's "▁A"), and it may merge with what precedes it (":A"), so whole prompts are compared.
  */
 export const alphabetSchema = z.object({
+  /** What stands between the colon and the letter. */
+  gap: z.enum(["", " "]),
   /** Each letter's tokens, from the point at which the letters' prompts part. */
   spellings: z.array(tokensSchema.min(1)).length(LETTERS.length),
   /** What the tokenizer adds after any text, such as an end-of-text token. */
@@ -32,16 +34,27 @@ export type Alphabet = z.infer<typeof alphabetSchema>;
 
 const startsWith = (tokens: number[], start: number[]) => start.every((token, at) => tokens[at] === token);
 
+/**
+ * Some tokenizers merge the colon with A and C, but not with B and D. A rare ":A" would then stand against a plain ":"
+ * and lose, so there a space parts them.
+ */
 export async function findAlphabet(model: string, encode: Encode): Promise<Alphabet> {
+  const isEven = ({ spellings }: Alphabet) => spellings.every(({ length }) => length === spellings[0]!.length);
+  const tight = await spellLetters(model, encode, "");
+  const spaced = isEven(tight) ? tight : await spellLetters(model, encode, " ");
+  return isEven(spaced) ? spaced : tight;
+}
+
+async function spellLetters(model: string, encode: Encode, gap: Alphabet["gap"]): Promise<Alphabet> {
   const prompt = ask({ passage: "", text: "Which?", options: ["One.", "Two."] });
-  const { ids } = await encode(LETTERS.map((letter) => prompt + letter));
+  const { ids } = await encode(LETTERS.map((letter) => prompt + gap + letter));
   const start = commonPrefix(ids);
   const closing = commonPrefix(ids.map((tokens) => tokens.slice(start).reverse()));
   const spellings = ids.map((tokens) => tokens.slice(start, tokens.length - closing));
   if (spellings.some((a, i) => spellings.some((b, j) => i !== j && startsWith(a, b)))) {
     throw new LingrankError("unsupported-model", `The tokenizer of ${model} cannot tell the letters A to J apart.`);
   }
-  return { spellings, closing: ids[0]!.slice(ids[0]!.length - closing) };
+  return { gap, spellings, closing: ids[0]!.slice(ids[0]!.length - closing) };
 }
 
 /** The tokens whose logits decide between the letters. */
@@ -52,7 +65,7 @@ export function letterTokens({ spellings }: Alphabet): number[] {
 /** Each prompt's tokens up to where the letters part. */
 export async function encodePrompts(prompts: string[], alphabet: Alphabet, encode: Encode): Promise<number[][]> {
   const ending = [...alphabet.spellings[0]!, ...alphabet.closing];
-  const { ids } = await encode(prompts.map((prompt) => prompt + LETTERS[0]));
+  const { ids } = await encode(prompts.map((prompt) => prompt + alphabet.gap + LETTERS[0]));
   return ids.map((tokens) => {
     if (startsWith(tokens.splice(-ending.length), ending)) return tokens;
     throw new LingrankError(

@@ -55,7 +55,7 @@ export function resultWarnings(results: AccuracyResult[], maxTokens: number): st
   const tally = (field: "shortened" | "tooLong") =>
     listed(results.flatMap((result) => (result[field] > 0 ? `${result.id} (${result[field]})` : [])));
   const [shortened, tooLong] = [tally("shortened"), tally("tooLong")];
-  const guessing = !results.some(({ accuracy, chance }) => isAboveChance(accuracy, chance));
+  const guessing = !results.some(isAboveChance);
   return [
     shortened && `Some questions were asked after fewer examples, to fit ${limit}: ${shortened}.`,
     tooLong && `Some questions are longer than ${limit} by themselves, and were left out: ${tooLong}.`,

@@ -33,6 +33,11 @@ export async function withLibrary<Result>(
   }
 }
 
+/** Without the flags that only the command line has. */
+export function libraryOptions<Flags extends RunFlags & { top?: number }>(flags: Flags, control: Control = {}): Flags {
+  return { ...flags, ...control, json: undefined, out: undefined, dryRun: undefined, top: undefined };
+}
+
 /** Text for people, or data in pieces. */
 type Rendered = string | Generator<string>;
 
@@ -45,7 +50,7 @@ export function modelAction<Input, Flags extends RunFlags, Run extends RunRecord
 ) {
   return (input: Input, flags: Flags) =>
     withLibrary(async (library, control) => {
-      const [[run, plan], options] = [choose(library), { ...flags, ...control }];
+      const [[run, plan], options] = [choose(library), libraryOptions(flags, control)];
       if (flags.dryRun) return presentPlan(await plan(input, options), flags);
       return present(await run(input, options), flags, (record) => render(record, flags));
     });

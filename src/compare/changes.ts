@@ -1,12 +1,19 @@
 import { LingrankError } from "../errors.js";
+import { lossOf } from "../present/compare.js";
 import type { AccuracyRecord } from "../record/accuracy.js";
 import type { Change, CompareRecord } from "../record/compare.js";
 import type { LanguagesRecord } from "../record/languages.js";
-import { variance, withoutGaps } from "../stats/descriptive.js";
-import { errorInterval, tInterval } from "../stats/intervals.js";
-import { compareSamples, LEVEL, overlapEnough } from "../stats/samples.js";
-import { holm, significantPairs } from "../stats/significance.js";
-import { comparableAccuracyRuns, haveSameTexts, type LanguageRow, type RunLanguage } from "./comparable-run.js";
+import { mean, variance, withoutGaps } from "../stats/descriptive.js";
+import { type Estimate, errorInterval, tInterval } from "../stats/intervals.js";
+import { LEVEL } from "../stats/samples.js";
+import { holm, pairedTest, significantPairs, welchTest } from "../stats/significance.js";
+import {
+  comparableAccuracyRuns,
+  haveSameTexts,
+  type LanguageRow,
+  pairedSamples,
+  type RunLanguage,
+} from "./comparable-run.js";
 
 /** What run `index` gained and lost against the first run, in the languages that both have. Largest loss first. */
 export function measureChanges(rows: readonly LanguageRow[], index: number): Change[] {
@@ -17,34 +24,56 @@ export function measureChanges(rows: readonly LanguageRow[], index: number): Cha
   const corrected = holm(tested.map((change) => change.p!));
   for (const [place, change] of tested.entries()) {
     change.p = corrected[place]!;
-    if (change.p <= 1 - LEVEL) change.verdict = change.difference.value > 0 ? "gain" : "loss";
+    if (change.p <= 1 - LEVEL) change.verdict = lossOf(change) < 0 ? "gain" : "loss";
   }
-  return changes.sort((a, b) => a.difference.value - b.difference.value);
+  return changes.sort((a, b) => lossOf(b) - lossOf(a));
 }
 
-/** The runs that no other beats significantly in a language. Null unless two or more had the same questions. */
+/** The runs that no other beats significantly in a language. Null unless two or more had the same texts. */
 export function findWinners(entries: LanguageRow["entries"], labels: readonly string[]): string[] | null {
   const tested = entries.flatMap((entry, run) => (entry?.score.low == null ? [] : { ...entry, label: labels[run]! }));
-  if (tested.length < 2 || tested.some(({ textHash }) => textHash !== tested[0]!.textHash)) return null;
-  const pairs = significantPairs(tested.length, (i, j) => compareSamples(tested[i]!.sample, tested[j]!.sample, true));
+  if (
+    tested.length < 2 ||
+    tested.some(
+      (entry) => !haveSameTexts(entry, tested[0]!) || (entry.lowerIsBetter && !pairedSamples(entry, tested[0]!)),
+    )
+  )
+    return null;
+  const pairs = significantPairs(tested.length, (i, j) => {
+    const change = testChange(tested[j]!, tested[i]!);
+    return { difference: -lossOf(change), p: change.p! };
+  });
   return tested.flatMap(({ label }, index) => (pairs.some(({ worse }) => worse === index) ? [] : label));
 }
 
-function testChange(before: RunLanguage, after: RunLanguage): Pick<Change, "difference" | "p" | "paired"> {
+function testChange(before: RunLanguage, after: RunLanguage): Pick<Change, "difference" | "share" | "p" | "paired"> {
   const value = after.score.value - before.score.value;
-  if (before.score.low === null || after.score.low === null) {
-    return { difference: { value, low: null, high: null }, p: null, paired: false };
-  }
-  const sameTexts = haveSameTexts(before, after);
-  const { p } = compareSamples(after.sample, before.sample, sameTexts);
-  if (sameTexts && overlapEnough(after.sample, before.sample)) {
-    const differences = after.sample.byPosition.map((score, at) => score - before.sample.byPosition[at]!);
-    return { difference: tInterval(withoutGaps(differences), LEVEL), p, paired: true };
-  }
+  const shareOf = (base: number, { value, low, high }: Estimate) =>
+    before.lowerIsBetter && {
+      share: { value: value / base, low: low === null ? null : low / base, high: high === null ? null : high / base },
+    };
+  const result = (difference: Estimate, p: number | null, paired: boolean, base = before.score.value) => ({
+    difference,
+    ...shareOf(base, difference),
+    p,
+    paired,
+  });
+  if (before.score.low === null || after.score.low === null)
+    return result({ value, low: null, high: null }, null, false);
 
+  const paired = pairedSamples(after, before);
+  if (paired) {
+    const [a, b] = paired;
+    return result(
+      tInterval(withoutGaps(a.map((score, at) => score - b[at]!)), LEVEL),
+      pairedTest(a, b).p,
+      true,
+      mean(withoutGaps(b)),
+    );
+  }
   const [a, b] = [after.sample.values, before.sample.values];
   const error = Math.sqrt(variance(a) / a.length + variance(b) / b.length);
-  return { difference: errorInterval(value, error, Math.min(a.length, b.length) - 1, LEVEL), p, paired: false };
+  return result(errorInterval(value, error, Math.min(a.length, b.length) - 1, LEVEL), welchTest(a, b).p, false);
 }
 
 type EnglishChange = NonNullable<CompareRecord["changes"][number]["english"]>;

@@ -1,13 +1,17 @@
-import { LingrankError } from "../errors.js";
 import { type AccuracyRecord, gradesOf } from "../record/accuracy.js";
-import type { LanguageResult, LanguagesRecord, RankingScore } from "../record/languages.js";
+import type { TestedScore } from "../record/compare.js";
+import type { LanguageResult, LanguagesRecord } from "../record/languages.js";
 import type { Estimate } from "../stats/intervals.js";
-import { MIN_OBSERVATIONS, type Sample, sampleOf } from "../stats/samples.js";
+import { MIN_OBSERVATIONS, overlapEnough, ratioValues, type Sample, sampleOf } from "../stats/samples.js";
+import { withoutSpelling } from "../stats/spelling-fit.js";
 
 /** One language of one run. */
 export interface RunLanguage extends Pick<LanguageResult, "id" | "name" | "resource" | "textHash" | "fullTextHash"> {
   score: Estimate;
   sample: Sample;
+  /** Makes the sample anew from some of its texts, for a score that is no plain mean. `keep` puts NaN for the others. */
+  remake?(keep: (values: Float64Array) => Float64Array): Float64Array;
+  lowerIsBetter?: true;
   /** How the model's tokenizer cut the texts, where that bears on the score's scale. */
   tokenRatio?: number | null;
 }
@@ -23,7 +27,7 @@ export interface ComparableRun {
   task: Record<string, string>;
   /** Settings that change only how exactly it is measured. */
   settings: Record<string, string>;
-  /** Best first. */
+  /** Best first, except for bits per byte. */
   entries: RunLanguage[];
 }
 
@@ -49,28 +53,89 @@ export function isRelated(runs: readonly ComparableRun[], rows: readonly Languag
   return runs[index]!.lineage === runs[0]!.lineage && !rows.some(cutOtherwise);
 }
 
-export function comparableLanguagesRun(record: LanguagesRecord, label: string, by: RankingScore): ComparableRun {
-  const { model, settings, corpus, languages, signature } = record;
-  if (corpus.design === "monolingual") {
-    throw new LingrankError("bad-input", `${label} was run on text that is not parallel, so it has no ${by}.`);
+export type LanguagesScore = Exclude<TestedScore, "accuracy">;
+
+export function comparableLanguagesRuns(
+  records: readonly LanguagesRecord[],
+  labels: readonly string[],
+  by: LanguagesScore,
+): ComparableRun[] {
+  const baselines = by === "bitsPerByte" ? baselineEntries(records) : [];
+  return records.map(({ model, settings, languages, signature }, index) => {
+    const entries = languages.flatMap(
+      ({ id, name, resource, textHash, fullTextHash, tokenRatio, perPair, [by]: score }): RunLanguage[] => {
+        if (!score) return [];
+        const values = samplesBy(by, perPair);
+        return [{ id, name, resource, textHash, fullTextHash, tokenRatio, score, ...values }];
+      },
+    );
+    const precisions = new Set(languages.map(({ precision = settings.precision }) => precision));
+    const usesLayers = by === "alignment" || by === "similarity";
+    return {
+      label: labels[index]!,
+      model: model.name,
+      signature,
+      lineage: `${model.family} ${model.blocks} ${model.width}`,
+      task: (usesLayers ? { layers: settings.layers.join(",") } : {}) as Record<string, string>,
+      settings: {
+        limit: String(settings.limit ?? "none"),
+        within: String(settings.within ?? "none"),
+        precision: [...precisions].sort().join(" and "),
+      },
+      entries: [
+        ...(baselines[index] ?? []),
+        ...(by === "bitsPerByte" ? entries : entries.sort((a, b) => b.score.value - a.score.value)),
+      ],
+    };
+  });
+}
+
+type Samples = Pick<RunLanguage, "sample" | "remake" | "lowerIsBetter">;
+
+const floats = (values: readonly (number | null)[]) => sampleOf(values).byPosition;
+
+const remade = (remake: NonNullable<Samples["remake"]>): Samples => ({
+  remake,
+  sample: sampleOf([...remake((all) => all)]),
+});
+
+const lossSample = (bits: (number | null)[], bytes: (number | null)[]): Samples => ({
+  ...remade((keep) => ratioValues(keep(floats(bits)), floats(bytes))),
+  lowerIsBetter: true,
+});
+
+function samplesBy(score: LanguagesScore, { unfitted, bits, bytes, ...plain }: LanguageResult["perPair"]): Samples {
+  if (score === "bitsPerByte") return lossSample(bits, bytes);
+  if (score === "lastBlock" || (score === "alignment" && unfitted)) {
+    return remade((keep) => withoutSpelling(keep(floats(unfitted![score])), floats(unfitted!.spelling)).pseudoValues);
   }
-  const entries = languages.flatMap(
-    ({ id, name, resource, textHash, fullTextHash, tokenRatio, perPair, [by]: score }) =>
-      score ? { id, name, resource, textHash, fullTextHash, tokenRatio, score, sample: sampleOf(perPair[by]) } : [],
+  return { sample: sampleOf(plain[score]) };
+}
+
+/** Per run. A baseline's text has the same place in the samples of every run. */
+function baselineEntries(records: readonly LanguagesRecord[]): RunLanguage[][] {
+  const keys = [...new Set(records.flatMap(({ baselines }) => baselines.flatMap(({ perText }) => perText.keys)))];
+  return records.map(({ baselines, languages }) =>
+    baselines.map(({ id, name, resource, bitsPerByte, perText }) => {
+      const places = new Map(perText.keys.map((key, place) => [key, place]));
+      const inOrder = (values: (number | null)[]) => keys.map((key) => values[places.get(key) ?? -1] ?? null);
+      return {
+        ...{ id: languages.some((language) => language.id === id) ? `${id} (baseline)` : id, name, resource },
+        ...{ textHash: "baseline", score: bitsPerByte },
+        ...lossSample(inOrder(perText.bits), inOrder(perText.bytes)),
+      };
+    }),
   );
-  return {
-    label,
-    model: model.name,
-    signature,
-    lineage: `${model.family} ${model.blocks} ${model.width}`,
-    task: { layers: settings.layers.join(",") },
-    settings: {
-      limit: String(settings.limit ?? "none"),
-      within: String(settings.within ?? "none"),
-      precision: settings.precision,
-    },
-    entries: entries.sort((a, b) => b.score.value - a.score.value),
-  };
+}
+
+/** Null unless the two can be set against each other text by text. */
+export function pairedSamples(a: RunLanguage, b: RunLanguage): [Float64Array, Float64Array] | null {
+  if (!haveSameTexts(a, b) || !overlapEnough(a.sample, b.sample)) return null;
+  function shared({ sample, remake }: RunLanguage, other: RunLanguage): Float64Array {
+    const keep = (values: Float64Array) => values.map((value, at) => value + 0 * other.sample.byPosition[at]!);
+    return remake ? remake(keep) : keep(sample.byPosition);
+  }
+  return [shared(a, b), shared(b, a)];
 }
 
 /** Accuracy is on one scale for all models. A question has the same place in the samples of every run. */

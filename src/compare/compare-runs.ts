@@ -1,11 +1,21 @@
+import { z } from "zod";
 import { matchLanguage } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
-import { changedLanguages } from "../present/compare.js";
-import { listed } from "../present/format.js";
+import { checkOptions, checkValue } from "../options.js";
+import { lossesOver, SCORE_NAMES } from "../present/compare.js";
+import { capitalised, listed } from "../present/format.js";
+import { isParallel } from "../present/languages.js";
 import type { AccuracyRecord } from "../record/accuracy.js";
 import { recordHeader } from "../record/common.js";
-import type { CompareRecord, RunPair } from "../record/compare.js";
-import type { LanguagesRecord, RankingScore } from "../record/languages.js";
+import {
+  COMPARE_SCORES,
+  type CompareRecord,
+  type CompareScore,
+  type RunPair,
+  type TestedScore,
+} from "../record/compare.js";
+import type { LanguagesRecord } from "../record/languages.js";
+import { upToDate } from "../record/run.js";
 import { kendall, spearman } from "../stats/correlation.js";
 import { commonSublistRatio, randomSublistRatio } from "../stats/sublist.js";
 import { contentHash } from "../store/content-hash.js";
@@ -13,19 +23,35 @@ import { englishChanges, findWinners, measureChanges } from "./changes.js";
 import {
   type ComparableRun,
   comparableAccuracyRuns,
-  comparableLanguagesRun,
+  comparableLanguagesRuns,
   haveSameTexts,
   isRelated,
   type LanguageRow,
+  type LanguagesScore,
 } from "./comparable-run.js";
 
 export interface CompareOptions {
-  /** Default: the score that the first run was sorted by. */
-  by?: RankingScore;
-  /** A significant loss against the first run that is larger than this is listed in `maxDrop.exceeded`. */
+  /** Default: the score that the first run was sorted by, or for monolingual runs `bitsPerByte`. */
+  by?: CompareScore;
+  /**
+   * A significant loss against the first run that is larger than this is listed in `maxDrop.exceeded`. It is in the
+   * scores' own units, and for bits per byte a share.
+   */
   maxDrop?: number;
   /** One name per run. Default: the models' names. */
   labels?: readonly string[];
+}
+
+const OPTIONS = { by: z.enum(COMPARE_SCORES), maxDrop: z.number(), labels: z.array(z.string()) };
+const recordsSchema = z.array(
+  z.looseObject({ kind: z.enum(["languages", "accuracy"], "expected runs of languages or accuracy") }),
+);
+
+/** The runs by one score. */
+interface Table {
+  score: TestedScore;
+  runs: ComparableRun[];
+  rows: LanguageRow[];
 }
 
 /**
@@ -37,47 +63,71 @@ export function compareRuns(
   options: CompareOptions = {},
 ): CompareRecord {
   const started = performance.now();
-  const rankings = given.filter((record) => record.kind === "languages");
+  checkValue("records", recordsSchema, given);
+  checkOptions(OPTIONS, options);
+  const rankings = given.filter((record) => record.kind === "languages").map(upToDate);
   const accuracies = given.filter((record) => record.kind === "accuracy");
   const records = rankings.length > 0 ? rankings : accuracies;
   const english = englishChanges(rankings, accuracies);
-  checkOptions(records, options);
-  const by = options.by ?? rankings[0]?.settings.by;
+  checkFit(records, options);
+  const { maxDrop } = options;
+  const by = options.by ?? (rankings.every(isParallel) ? rankings[0]?.settings.by : "bitsPerByte");
   const score = by ?? "accuracy";
   const labels = distinctLabels(options.labels ?? records.map((record) => record.model.name));
-  const runs = by
-    ? rankings.map((record, index) => comparableLanguagesRun(record, labels[index]!, by))
-    : comparableAccuracyRuns(accuracies, labels);
-  const rows = joinLanguages(runs);
+  if (maxDrop !== undefined)
+    for (const [index, record] of rankings.entries()) requireWholeModel(record, labels[index]!);
+  const tables = by
+    ? scoresToTest(rankings, labels, by, maxDrop !== undefined).map((own) =>
+        tableOf(own, comparableLanguagesRuns(rankings, labels, own)),
+      )
+    : [tableOf(score, comparableAccuracyRuns(accuracies, labels))];
+  const [main, ...others] = tables as [Table, ...Table[]];
+  const { runs, rows } = main;
+  const loss = tables.find((table) => table.score === "bitsPerByte");
   const pairs = runs.flatMap((_, a) => runs.slice(a + 1).map((_, after) => comparePair(runs, rows, a, a + 1 + after)));
   const changes = runs.slice(1).map((run, index) => ({
     base: runs[0]!.label,
     run: run.label,
-    validated: isRelated(runs, rows, index + 1),
+    validated: main === loss || isRelated(runs, rows, index + 1),
     languages: measureChanges(rows, index + 1),
+    others: others.map((table) => ({ score: table.score, languages: measureChanges(table.rows, index + 1) })),
     english: english[index] ?? null,
   }));
-
-  const parts = { score, runs: runs.map((run) => contentHash(run.signature).slice(0, 8)), "max-drop": options.maxDrop };
-  const timing = { loadSeconds: 0, scoreSeconds: (performance.now() - started) / 1000, tokens: 0 };
-  return {
-    ...recordHeader("compare", parts, timing, comparisonWarnings(runs, rows, pairs, score)),
-    score,
-    runs: runs.map(({ label, model, signature }) => ({ label, model, signature })),
-    pairs,
-    languages: rows.map(({ id, name, resource, entries }) => ({
+  const winners = new Map((by ? loss : main)?.rows.map(({ id, entries }) => [id, findWinners(entries, labels)]));
+  const sideBySide = (table: Table) =>
+    table.rows.map(({ id, name, resource, entries }) => ({
       id,
       name,
       resource,
       scores: entries.map((entry) => entry?.score ?? null),
-      winners: by ? null : findWinners(entries, labels),
-    })),
+      winners: winners.get(id) ?? null,
+    }));
+
+  if (maxDrop !== undefined) for (const table of tables) requireCheckable(table);
+  const exceeded = lossesOver({ score, changes }, maxDrop ?? Infinity).map(
+    ({ run, id }) => [JSON.stringify([run, id]), { run, id }] as const,
+  );
+  const parts = { score, runs: runs.map((run) => contentHash(run.signature).slice(0, 8)), "max-drop": maxDrop };
+  const timing = { loadSeconds: 0, scoreSeconds: (performance.now() - started) / 1000, tokens: 0 };
+  const warnings = [
+    ...incomparable(main, changes, [...winners.values()].some(Boolean)),
+    ...comparisonWarnings(main, pairs),
+  ];
+  return {
+    ...recordHeader("compare", parts, timing, warnings),
+    score,
+    runs: runs.map(({ label, model, signature }) => ({ label, model, signature })),
+    pairs,
+    languages: sideBySide(main),
+    bitsPerByte: loss ? sideBySide(loss) : null,
     changes,
-    maxDrop: options.maxDrop === undefined ? null : checkDrop(runs, rows, changes, options.maxDrop),
+    maxDrop: maxDrop === undefined ? null : { allowed: maxDrop, exceeded: [...new Map(exceeded).values()] },
   };
 }
 
-function checkOptions(records: readonly { kind: string }[], { by, maxDrop, labels }: CompareOptions): void {
+const tableOf = (score: TestedScore, runs: ComparableRun[]): Table => ({ score, runs, rows: joinLanguages(runs) });
+
+function checkFit(records: readonly { kind: string }[], { by, maxDrop, labels }: CompareOptions): void {
   if (records.length < 2) throw new LingrankError("bad-option", "A comparison needs two runs or more.");
   if (by && records[0]!.kind === "accuracy")
     throw new LingrankError("bad-option", `An accuracy run has no ${by}. Leave out --by.`);
@@ -87,6 +137,38 @@ function checkOptions(records: readonly { kind: string }[], { by, maxDrop, label
   if (labels && labels.length !== records.length) {
     throw new LingrankError("bad-option", `There are ${records.length} runs, but ${labels.length} labels.`);
   }
+}
+
+/** `by` first. A gate takes each further score that the first run has. */
+function scoresToTest(
+  records: readonly LanguagesRecord[],
+  labels: readonly string[],
+  by: CompareScore,
+  isGate: boolean,
+): LanguagesScore[] {
+  const has = (score: LanguagesScore) => (record: LanguagesRecord) =>
+    record.languages.some((language) => language[score]);
+  for (const [index, record] of records.entries()) {
+    const lack =
+      (by !== "bitsPerByte" && !isParallel(record) && "was run on text that is not parallel") ||
+      ((by === "bitsPerByte" || by === "parity") &&
+        !has("bitsPerByte")(record) &&
+        "is an encoder's run, or was made without the loss");
+    if (lack) throw new LingrankError("bad-input", `${labels[index]} ${lack}, so it has no ${SCORE_NAMES[by]}.`);
+  }
+  const further = (["alignment", "bitsPerByte", "lastBlock"] as const).filter((score) =>
+    isGate ? has(score)(records[0]!) : score !== "alignment" && records.every(has(score)),
+  );
+  const scores = [...new Set([by, ...further])];
+  const older = labels.filter((_, index) => !records[index]!.settings.spellingRemoved);
+  if (scores.includes("alignment") && older.length > 0 && older.length < records.length) {
+    throw new LingrankError(
+      "bad-input",
+      `The alignment of ${listed(older)} is an older score that rewarded shared spelling, and cannot be set against today's. ` +
+        `Make that run again${isGate ? "" : ", or compare --by similarity"}.`,
+    );
+  }
+  return scores;
 }
 
 function distinctLabels(names: readonly string[]): string[] {
@@ -144,41 +226,52 @@ function otherTexts(rows: readonly LanguageRow[], a: number, b: number): string[
   return ids.length === 0 ? [] : [`the texts of ${listed(ids)}`];
 }
 
-function comparisonWarnings(runs: ComparableRun[], rows: LanguageRow[], pairs: RunPair[], score: string): string[] {
+/** The one caution that outweighs the others. */
+function incomparable({ score }: Table, changes: CompareRecord["changes"], hasWinners: boolean): string[] {
+  if (changes.every(({ validated }) => validated)) return [];
+  const instead = hasWinners
+    ? "Bits per byte can, and name the best."
+    : "To choose a model, compare decoders' bits per byte on the same texts, or accuracy runs.";
+  return [
+    `${capitalised(score)} cannot be compared between unrelated models, so its differences are unvalidated. ${instead}`,
+  ];
+}
+
+function comparisonWarnings({ score, runs, rows }: Table, pairs: RunPair[]): string[] {
   const warnings = pairs.flatMap(({ a, b, languages, differences }) => [
     ...(languages === 0 ? [`${a} and ${b} have no language in common.`] : []),
     ...(differences.length > 0 ? [`${a} and ${b} differ in ${differences.join("; ")}.`] : []),
   ]);
   for (const [index, { label }] of runs.entries()) {
     const absent = rows.flatMap(({ id, entries }) => (entries[index] ? [] : id));
-    if (absent.length > 0) warnings.push(`${label} has no ${score} for ${listed(absent)}.`);
-  }
-  if (runs.some((_, index) => !isRelated(runs, rows, index))) {
-    warnings.push(
-      `Differences in ${score} between unrelated models are unvalidated: it orders the languages of one model. ` +
-        "To choose a model for a language, compare accuracy runs.",
-    );
+    if (absent.length > 0) warnings.push(`${label} has no ${SCORE_NAMES[score]} for ${listed(absent)}.`);
   }
   return warnings;
 }
 
+/** Damage to a block that was never run would pass unseen. */
+function requireWholeModel({ model, settings }: LanguagesRecord, label: string): void {
+  const read = settings.blocksRead ?? Math.max(...settings.layers);
+  if (read >= model.blocks) return;
+  throw new LingrankError(
+    "bad-input",
+    `--max-drop cannot check ${label}: that run read only ${read} of its ${model.blocks} blocks. Make it again, without --no-loss.`,
+  );
+}
+
 /** A check that cannot be made must not pass, so runs that measured different things are refused. */
-function checkDrop(runs: ComparableRun[], rows: LanguageRow[], changes: CompareRecord["changes"], allowed: number) {
-  for (const [index, { base, run, languages }] of changes.entries()) {
-    const tested = new Set(languages.flatMap(({ id, p }) => (p === null ? [] : id)));
-    const untested = rows.flatMap(({ id, entries }) => (entries[0]?.score.low == null || tested.has(id) ? [] : id));
-    const common = rows.filter(({ entries }) => entries[0] && entries[index + 1]);
-    const different = [...differences(runs[0]!.task, runs[index + 1]!.task), ...otherTexts(common, 0, index + 1)];
+function requireCheckable({ score, runs, rows }: Table): void {
+  const isTestable = (entry: LanguageRow["entries"][number] | undefined) => entry?.score.low != null;
+  const due = rows.filter(({ entries }) => isTestable(entries[0]));
+  for (const [index, { label, task }] of [...runs.entries()].slice(1)) {
+    const untested = due.flatMap(({ id, entries }) => (isTestable(entries[index]) ? [] : id));
+    const common = rows.filter(({ entries }) => entries[0] && entries[index]);
+    const different = [...differences(runs[0]!.task, task), ...otherTexts(common, 0, index)];
     const obstacle =
       (different.length > 0 && `they differ in ${different.join("; ")}`) ||
-      (untested.length > 0 && `${run} lacks ${listed(untested)}`) ||
-      (tested.size === 0 && "no language has enough results for a test");
-    if (obstacle) throw new LingrankError("bad-input", `--max-drop cannot check ${run} against ${base}: ${obstacle}.`);
+      (untested.length > 0 && `${label} lacks ${listed(untested)} in ${SCORE_NAMES[score]}`) ||
+      (due.length === 0 && "no language has enough results for a test");
+    if (obstacle)
+      throw new LingrankError("bad-input", `--max-drop cannot check ${label} against ${runs[0]!.label}: ${obstacle}.`);
   }
-  const exceeded = changes.flatMap((change) =>
-    changedLanguages(change).flatMap(({ id, verdict, difference }) =>
-      verdict === "loss" && -difference.value > allowed ? { run: change.run, id } : [],
-    ),
-  );
-  return { allowed, exceeded };
 }

@@ -17,6 +17,9 @@ export const LIMITS = {
   cells: 50_000_000,
 };
 
+/** Stands for a file's name where the library was given the texts themselves. */
+export const IN_MEMORY = "(texts in memory)";
+
 /** `place` is a file, with a line or sheet where one is known. */
 export const badInput = (place: string, problem: string, cause?: unknown) =>
   new LingrankError("bad-input", `${place}: ${problem}`, { cause });

@@ -81,6 +81,7 @@ export function localModel<Input extends string | object, Task extends ModelTask
   task: Task,
   opened: OpenProgram<Input>,
   options: RunOptions,
+  choose = () => chooseEngine(handler, task, options),
 ): ScoringModel<Input, Work, Result> {
   const { name, revision } = task.model;
   const { program } = opened;
@@ -97,9 +98,7 @@ export function localModel<Input extends string | object, Task extends ModelTask
         (await takesLong(program, bytesOf(inputs) / BYTES_PER_TOKEN, quiet))),
     estimate: async (inputs) => (await estimateCost(opened, inputs, quiet)).step,
     async prepare() {
-      const engine = isHere
-        ? await handler.prepare(task, options)
-        : await askWorkers(parseQueueAddress(options.queue!), handler.kind, task, options);
+      const engine = await choose();
       const setup = { ...task, engine };
       const code = codeOf(handler, program);
       const scope = contentHash([code, handler.kind, setup]);
@@ -112,6 +111,16 @@ export function localModel<Input extends string | object, Task extends ModelTask
       };
     },
   };
+}
+
+/** Settles the device and the precision, on the machine that will do the work. */
+export function chooseEngine<Task extends ModelTask>(
+  handler: Pick<Handler<Task>, "kind" | "prepare">,
+  task: Task,
+  options: RunOptions,
+): Promise<EngineSetup> {
+  if (options.queue === undefined) return handler.prepare(task, options);
+  return askWorkers(parseQueueAddress(options.queue), handler.kind, task, options);
 }
 
 /** Local threads or, with `options.queue`, that queue's workers. */

@@ -11,6 +11,7 @@ import {
   inSharedMemory,
   joinEmbedded,
   prepareBaseline,
+  probedLayers,
   type Shape,
   VIEWS,
 } from "./scores/states.js";
@@ -37,7 +38,7 @@ export class GroupScorer {
     private readonly shape: Shape,
   ) {
     this.#isCpu = run.model.engine!.device === "cpu";
-    const bytes = GROUP_SIZE * shape.layers * VIEWS * shape.width * Float32Array.BYTES_PER_ELEMENT;
+    const bytes = GROUP_SIZE * probedLayers(shape) * VIEWS * shape.width * Float32Array.BYTES_PER_ELEMENT;
     this.baselinesHeld = Math.min(MAX_BASELINES, Math.ceil(MAX_BASELINE_BYTES / bytes));
   }
 

@@ -1,8 +1,9 @@
 import { findLanguages } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
-import type { SentencePairs } from "../formats/corpus/corpus.js";
+import { corpusName, type RowId, type SentencePairs } from "../formats/corpus/corpus.js";
 import { openCorpus, openTexts } from "../formats/corpus/open.js";
 import type { LanguagesRecord } from "../record/languages.js";
+import { groupBy } from "../stats/descriptive.js";
 import { SEED, shuffled } from "../stats/random.js";
 import { contentHash, shortHash, textsHash } from "../store/content-hash.js";
 import type { LanguageOptions } from "./options.js";
@@ -15,27 +16,42 @@ const MIN_FILLED = 0.8;
 
 /** Pairs that are scored together. A translation is "" where the language has a gap. */
 interface Group extends SentencePairs {
+  ids: RowId[];
   /** Each pair's place in the seeded order, which aligned languages share. */
   positions: number[];
 }
 
 const isBlank = (text: string): boolean => text.trim() === "";
 
-const orders = new WeakMap<readonly string[], number[]>();
+/** Rows with text. `distinct` of them are the first with their baseline text; the others follow those. */
+type Order = { rows: number[]; distinct: number };
+
+const orders = new WeakMap<readonly string[], Order>();
 
 /** The order depends on the baseline alone, so aligned languages share it. */
-function orderOf(baseline: readonly string[]): number[] {
-  const filled = () => [...baseline.keys()].filter((row) => !isBlank(baseline[row]!));
-  if (!orders.has(baseline)) orders.set(baseline, shuffled(filled(), SEED));
+function orderOf(baseline: readonly string[]): Order {
+  if (!orders.has(baseline)) {
+    const filled = [...baseline.keys()].filter((row) => !isBlank(baseline[row]!));
+    const alike = [...groupBy(filled, (row) => baseline[row]!.trim()).values()];
+    const [firsts, others] = [alike.map(([row]) => row!), alike.flatMap((rows) => rows.slice(1))];
+    orders.set(baseline, { rows: [...shuffled(firsts, SEED), ...shuffled(others, SEED)], distinct: firsts.length });
+  }
   return orders.get(baseline)!;
 }
 
-/** Shuffles the pairs, takes a prefix of `limit` and cuts it into groups. */
-export function cutGroups({ baseline, translation }: SentencePairs, limit = Number.POSITIVE_INFINITY) {
-  const order = orderOf(baseline);
+/** Shuffles the pairs, leaves out repeats, takes a prefix of `limit` and cuts it into groups. */
+export function cutGroups({ baseline, translation, ids }: SentencePairs, limit = Number.POSITIVE_INFINITY) {
+  const { rows: order, distinct } = orderOf(baseline);
   const blank = translation.map(isBlank);
   const hasTranslation = (position: number) => !blank[order[position]!];
-  const shared = [...order.keys()];
+  const again = new Set(order.slice(distinct).map((row) => baseline[row]!.trim()));
+  const seen = new Set<string>();
+  function isNew(position: number): boolean {
+    const row = order[position]!;
+    if (again.size === 0 || blank[row] || !again.has(baseline[row]!.trim())) return true;
+    return seen.size < seen.add(JSON.stringify([baseline[row]!.trim(), translation[row]!.trim()])).size;
+  }
+  const shared = [...order.keys()].filter(isNew);
 
   // A language with a few gaps keeps the groups of the others, and so shares their baseline's vectors.
   let cuts = cut(shared.slice(0, limit));
@@ -43,10 +59,12 @@ export function cutGroups({ baseline, translation }: SentencePairs, limit = Numb
   if (regrouped) cuts = cut(shared.filter(hasTranslation).slice(0, limit));
   const groups = cuts.map<Group>((positions) => ({
     positions,
+    ids: positions.map((position) => ids?.[order[position]!] ?? order[position]! + 1),
     baseline: positions.map((position) => baseline[order[position]!]!),
     translation: positions.map((position) => (hasTranslation(position) ? translation[order[position]!]! : "")),
   }));
-  return { groups, regrouped, dropped: baseline.length - shared.filter(hasTranslation).length };
+  const repeats = order.length - shared.length;
+  return { groups, regrouped, repeats, dropped: baseline.length - repeats - shared.filter(hasTranslation).length };
 }
 
 /** A remainder under half a group joins the last group. */
@@ -78,6 +96,7 @@ export interface LanguageInput {
   sharesBaseline: boolean;
   units: GroupInput[];
   dropped: number;
+  repeats: number;
   /** Of the texts within the limit, and of all. */
   textHash: string;
   fullTextHash: string;
@@ -90,18 +109,20 @@ const SAMPLE_LANGUAGES = "de es fr id zh-Hans ja ru tr ar hi sw cy ig kk kn tk-L
 /** Reads the corpus and cuts each language into units. */
 export async function readLanguageInputs(
   options: LanguageOptions,
+  hasLoss: boolean,
 ): Promise<{ corpus: LanguagesRecord["corpus"]; inputs: LanguageInput[] }> {
   const { name, aligned, languages } = await openLanguages(options);
-  const limit = options.monolingual ? Math.min(options.limit ?? Infinity, MAX_GEOMETRY_TEXTS) : options.limit;
+  // Geometry takes no more, so only the loss can use a higher limit.
+  const most = options.monolingual && !(hasLoss && options.limit) ? MAX_GEOMETRY_TEXTS : undefined;
+  const limit = most ? Math.min(options.limit ?? most, most) : options.limit;
   const inputs: LanguageInput[] = [];
-  const [limitedHashes, fullHashes]: [string[], string[]] = [[], []];
+  const sharedHashes = new Map<string, string>();
   for (const { id, baseline, pairs } of languages) {
     options.signal?.throwIfAborted();
     const [language, texts] = [{ id, baseline, sharesBaseline: aligned }, await pairs()];
-    const input = toLanguageInput(language, texts, limit, limitedHashes);
-    // Without a limit the two hashes are one. Text that is not parallel has no pairs to compare.
-    const whole =
-      limit === undefined || baseline === null ? input : toLanguageInput(language, texts, undefined, fullHashes);
+    const input = toLanguageInput(language, texts, limit, sharedHashes);
+    // Without a limit the two hashes are one.
+    const whole = limit === undefined ? input : toLanguageInput(language, texts, undefined, sharedHashes);
     inputs.push(Object.assign(input, { fullTextHash: whole.textHash }));
   }
   if (inputs.every((language) => language.units.length === 0)) {
@@ -118,9 +139,9 @@ async function openLanguages(options: LanguageOptions) {
     const languages = (await openTexts(corpus, options)).map(({ id, texts }) => ({
       id,
       baseline: null,
-      pairs: () => texts().then((translation) => ({ baseline: translation, translation })),
+      pairs: () => texts().then(({ lines, ids }) => ({ baseline: lines, translation: lines, ids })),
     }));
-    return { name: corpus, aligned: false, languages };
+    return { name: corpusName(corpus), aligned: false, languages };
   }
   const sample = SAMPLE_LANGUAGES.map((code) => (baseline && findLanguages(baseline, [code]).length > 0 ? "en" : code));
   return openCorpus(corpus, {
@@ -131,28 +152,30 @@ async function openLanguages(options: LanguageOptions) {
 
 const bytesOf = (texts: string[]) => Buffer.byteLength(texts.join("\n"));
 
-/** `sharedHashes` keeps, by group, the hashes of the baseline that aligned languages share. */
+/** `sharedHashes` keeps, by a group's positions, the hashes of the baseline that aligned languages share. */
 function toLanguageInput(
   { id, baseline, sharesBaseline }: Pick<LanguageInput, "id" | "baseline" | "sharesBaseline">,
   pairs: SentencePairs,
   limit: number | undefined,
-  sharedHashes: string[],
+  sharedHashes: Map<string, string>,
 ): LanguageInput {
-  const { groups, regrouped, dropped } = cutGroups(pairs, limit);
+  const { groups, regrouped, dropped, repeats } = cutGroups(pairs, limit);
   const language: LanguageInput = {
     id,
     baseline,
     sharesBaseline: sharesBaseline && !regrouped,
     units: [],
     dropped,
+    repeats,
     textHash: "",
     fullTextHash: "",
   };
   const parallel = baseline !== null;
-  const hashes = language.sharesBaseline ? sharedHashes : [];
+  const hashes = language.sharesBaseline ? sharedHashes : new Map<string, string>();
   language.units = groups.map((group, index) => {
-    hashes[index] ??= parallel ? textsHash(group.baseline) : "";
-    const baselineHash = hashes[index];
+    const key = String(group.positions);
+    if (!hashes.has(key)) hashes.set(key, parallel ? textsHash(group.baseline) : "");
+    const baselineHash = hashes.get(key)!;
     let bytes: number | undefined;
     return {
       ...group,

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { LingrankError } from "../errors.js";
-import { checkLimits, type RunOptions } from "../options.js";
+import type { CorpusTexts } from "../formats/corpus/corpus.js";
+import { checkOptions, checkValue, countOption, listOption, RUN_OPTIONS, type RunOptions } from "../options.js";
 import { RANKING_SCORES, type RankingScore } from "../record/languages.js";
 
 export interface LanguageOptions extends RunOptions {
-  /** `udhr` (the default), `opus100`, `flores`, or a file or folder. */
-  corpus?: string;
+  /** `udhr` (the default), `opus100`, `flores`, a file or folder, or each language's texts: `{ en: [...], de: [...] }`. */
+  corpus?: string | CorpusTexts;
   /** Codes or names, or `["all"]`. Default: all, except for `udhr`, where it is a sample of 16. */
   languages?: readonly string[];
   /** The language that the others are measured against. Default English. */
@@ -20,8 +21,10 @@ export interface LanguageOptions extends RunOptions {
   within?: number;
   /** How many eigenvalues double variance takes. Default 10. */
   components?: number;
-  /** The corpus is not parallel, and only its geometry is measured. */
+  /** The corpus is not parallel. It gets bits per byte, token counts and geometry. */
   monolingual?: boolean;
+  /** `false` stops at the last of `layers`: no bits per byte or parity, and a run that `maxDrop` cannot pass. */
+  loss?: boolean;
   /** A table with a figure per language, or a saved accuracy run, to correlate with each score. */
   against?: string;
   /** The column of `against` that holds the figure, where it has several. */
@@ -32,24 +35,35 @@ export interface LanguageOptions extends RunOptions {
 
 const MAX_COMPONENTS = 100;
 
-const limits = z.object({
-  languages: z.array(z.string()).min(1).optional(),
-  limit: z.int().min(1).optional(),
-  layers: z.union([z.literal("all"), z.array(z.int().min(1)).min(1)], 'expected "all" or layers from 1').optional(),
-  by: z.enum(RANKING_SCORES).optional(),
-  within: z.number().positive().optional(),
-  components: z.int().min(2).max(MAX_COMPONENTS).optional(),
-  unlisted: z.number().optional(),
-});
+const OPTIONS = {
+  ...RUN_OPTIONS,
+  corpus: z.union(
+    [z.string(), z.record(z.string(), z.array(z.string()))],
+    "expected a name, a path, or lists of texts by language",
+  ),
+  languages: listOption,
+  baseline: z.string(),
+  limit: countOption,
+  layers: z.union([z.literal("all"), z.array(countOption).min(1)], 'expected "all" or layers from 1'),
+  by: z.enum(RANKING_SCORES),
+  within: z.number().positive(),
+  components: z.int().min(2).max(MAX_COMPONENTS),
+  monolingual: z.boolean(),
+  loss: z.boolean(),
+  against: z.string(),
+  againstColumn: z.string(),
+  unlisted: z.number(),
+} satisfies Record<keyof LanguageOptions, z.ZodType>;
 
-export function checkLanguageOptions(options: LanguageOptions): void {
-  checkLimits(limits, options);
+export function checkLanguageOptions(model: string, options: LanguageOptions): void {
+  checkValue("model", z.string(), model);
+  checkOptions(OPTIONS, options);
   if (options.against === undefined && (options.againstColumn ?? options.unlisted) !== undefined) {
     refuse("--against-column and --unlisted describe the file of --against, which is missing.");
   }
   if (options.monolingual && options.corpus === undefined) refuse("--monolingual needs --corpus.");
-  if (options.monolingual && (options.within ?? options.baseline) !== undefined) {
-    refuse("--monolingual text has no baseline and no intervals, so --baseline and --within do not apply.");
+  if (options.monolingual && ((options.within ?? options.baseline) !== undefined || options.by === "parity")) {
+    refuse("--monolingual text has no baseline and no ranking, so --baseline, --by and --within do not apply.");
   }
 }
 

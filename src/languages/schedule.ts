@@ -7,15 +7,14 @@ import { sum } from "../stats/descriptive.js";
 import { estimate } from "../stats/samples.js";
 import { GroupScorer, type LanguagesRun } from "./group-scorer.js";
 import { type GroupInput, groupTexts, type LanguageInput } from "./input.js";
+import { type ScoredGroups, TESTED_VALUES } from "./per-pair.js";
 import type { GroupResult } from "./scores/group.js";
 import type { Shape } from "./scores/states.js";
 
 /** How many languages go through their groups side by side, where they cannot go one after another. */
 const WAVE = 16;
 
-export interface LanguageScores {
-  language: LanguageInput;
-  results: GroupResult[];
+export interface LanguageScores extends ScoredGroups {
   geometry: Geometry | null;
 }
 
@@ -141,7 +140,7 @@ export class LanguageProgress {
     while (!this.finished && this.#known[this.results.length]) {
       const count = this.results.push(this.#known[this.results.length]!);
       if (within !== null) {
-        const ratio = halfWidth(this.results, by) / within;
+        const ratio = halfWidth(this, by) / within;
         this.expected = Math.min(this.language.units.length, ratio <= 1 ? count : Math.ceil(count * ratio ** 2));
       }
       if (this.finished) this.onFinished(this);
@@ -149,11 +148,8 @@ export class LanguageProgress {
   }
 }
 
-/** Which of a group's per-pair values carry each score's uncertainty. */
-const TESTED_VALUES = { alignment: "pseudoValues", similarity: "similarity" } as const;
-
 /** How far the score's interval reaches to either side, after these groups. */
-function halfWidth(results: readonly GroupResult[], score: RankingScore): number {
-  const found = estimate(Float64Array.from(results.flatMap(({ scores }) => [...scores![TESTED_VALUES[score]]])));
+function halfWidth(scored: ScoredGroups, score: RankingScore): number {
+  const found = estimate(TESTED_VALUES[score](scored));
   return found?.high == null ? Number.POSITIVE_INFINITY : found.high - found.value;
 }

@@ -22,6 +22,8 @@ const changeSchema = z.object({
   name: z.string(),
   /** The later run's score minus the first run's. */
   difference: estimateSchema,
+  /** For bits per byte, where more is a loss: the difference as a share of the first run's. */
+  share: estimateSchema.optional(),
   /** Holm-corrected over the languages. */
   p: z.number().nullable(),
   paired: z.boolean(),
@@ -29,22 +31,32 @@ const changeSchema = z.object({
 });
 export type Change = z.infer<typeof changeSchema>;
 
+export const COMPARE_SCORES = [...RANKING_SCORES, "bitsPerByte"] as const;
+export type CompareScore = (typeof COMPARE_SCORES)[number];
+
+const testedScoreSchema = z.enum([...COMPARE_SCORES, "lastBlock", "accuracy"]);
+export type TestedScore = z.infer<typeof testedScoreSchema>;
+
+/** Languages by runs. `scores` follows the order of `runs`. */
+const tableSchema = z.array(
+  z.object({
+    id: z.string(),
+    name: z.string(),
+    resource: languageSchema.shape.resource,
+    scores: z.array(estimateSchema.nullable()),
+    /** The runs that no other beats significantly, in accuracy or in bits per byte. Null where neither can tell. */
+    winners: z.array(z.string()).nullable(),
+  }),
+);
+
 export const compareRecordSchema = recordSchema("compare").extend({
-  score: z.enum([...RANKING_SCORES, "accuracy"]),
+  score: z.enum([...COMPARE_SCORES, "accuracy"]),
   /** Labels are distinct, and name the runs in the other fields. */
   runs: z.array(z.object({ label: z.string(), model: z.string(), signature: z.string() })),
   pairs: z.array(runPairSchema),
-  /** Languages by runs. `scores` follows the order of `runs`. */
-  languages: z.array(
-    z.object({
-      id: z.string(),
-      name: z.string(),
-      resource: languageSchema.shape.resource,
-      scores: z.array(estimateSchema.nullable()),
-      /** The runs that no other beats significantly. Null where the score cannot name a winner. */
-      winners: z.array(z.string()).nullable(),
-    }),
-  ),
+  languages: tableSchema,
+  /** With the baselines among the languages. Null unless every run has a loss. */
+  bitsPerByte: tableSchema.nullable().default(null),
   /** What each later run gained and lost against the first, largest loss first. */
   changes: z.array(
     z.object({
@@ -53,11 +65,13 @@ export const compareRecordSchema = recordSchema("compare").extend({
       /** False where the score is not known to be comparable between the two models. */
       validated: z.boolean(),
       languages: z.array(changeSchema),
+      /** The same for the scores that cover the rest of the model. */
+      others: z.array(z.object({ score: testedScoreSchema, languages: z.array(changeSchema) })).default([]),
       /** English's own accuracy, where accuracy runs of both models came with runs that measure against English. */
       english: changeSchema.extend({ before: estimateSchema, after: estimateSchema }).nullable().default(null),
     }),
   ),
-  /** The significant losses larger than the allowed drop. Null when no drop was given. */
+  /** The languages with a significant loss larger than the allowed drop, in any score. Null when no drop was given. */
   maxDrop: z
     .object({ allowed: z.number(), exceeded: z.array(z.object({ run: z.string(), id: z.string() })) })
     .nullable(),

@@ -20,9 +20,11 @@ export type RunRecord = z.infer<typeof runRecordSchema>;
 export type RunKind = RunRecord["kind"];
 export type RecordOf<Kind extends RunKind> = Extract<RunRecord, { kind: Kind }>;
 
-/** An older `translations` record that did not come through `loadRun` lacks the fields that have defaults. */
-export function upToDate(record: RunRecord): RunRecord {
-  return record.kind === "translations" && !record.languages[0]?.comparisons
-    ? translationsRecordSchema.parse(record)
-    : record;
+/** An older record that did not come through `loadRun` lacks the fields that have defaults. */
+export function upToDate<Run extends RunRecord>(record: Run): Run {
+  const isOlder =
+    (record.kind === "translations" && !record.languages[0]?.comparisons) ||
+    (record.kind === "languages" && !record.baselines) ||
+    (record.kind === "compare" && record.bitsPerByte === undefined);
+  return isOlder ? (runRecordSchema.parse(record) as Run) : record;
 }

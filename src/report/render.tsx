@@ -31,12 +31,21 @@ function comparisonsOf(records: readonly RunRecord[]): RunRecord[] {
   if (records.some(({ kind }) => kind === "compare")) return [];
   const rankings = records
     .filter((run) => run.kind === "languages" || run.kind === "accuracy")
-    .filter((run) => run.kind === "accuracy" || isParallel(run));
-  const groups = groupBy(
-    rankings,
-    (run) => `${run.kind} ${lastPart((run.kind === "accuracy" ? run.task : run.corpus).name)}`,
+    .filter(
+      (run) => run.kind === "accuracy" || isParallel(run) || run.languages.some(({ bitsPerByte }) => bitsPerByte),
+    );
+  const groups = groupBy(rankings, (run) =>
+    run.kind === "accuracy"
+      ? `task ${lastPart(run.task.name)}`
+      : `${isParallel(run)} ${run.settings.spellingRemoved} ${lastPart(run.corpus.name)}`,
   );
-  return [...groups.values()].filter((runs) => runs.length > 1).map((runs) => compareRuns(runs));
+  return [...groups.values()]
+    .filter((runs) => runs.length > 1)
+    .map((runs) =>
+      compareRuns(runs, {
+        by: runs[0]!.kind === "languages" && runs[0]!.settings.by === "parity" ? "alignment" : undefined,
+      }),
+    );
 }
 
 function pageOf(record: RunRecord, all: readonly RunRecord[]): RunPage {

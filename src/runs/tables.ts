@@ -1,6 +1,6 @@
 import { csvPieces } from "../formats/table/csv-writer.js";
 import { type Columns, type CsvRow, estimateColumn, FACT_COLUMNS, NAME_COLUMNS } from "../present/columns.js";
-import { changeColumns, changedLanguages, orderColumns, scoreColumns } from "../present/compare.js";
+import { allChanges, changeColumns, orderColumns, type ScoreTable, scoreColumns } from "../present/compare.js";
 import { ACCURACY_COLUMNS, LANGUAGE_COLUMNS } from "../present/languages.js";
 import {
   FAULT_COLUMNS,
@@ -31,34 +31,52 @@ function perMetric<Row>(
   return Object.fromEntries(metrics.map(({ id }) => [id, estimateColumn(id, (row: Row) => get(row)[id])]));
 }
 
+function byRun(record: RecordOf<"compare">, table: ScoreTable): CsvRow[] {
+  const columns = scoreColumns(record, table, String);
+  return table.languages.flatMap((row) =>
+    record.runs.map(({ label }, index) => ({
+      ...cellsIn(NAME_COLUMNS, row),
+      run: label,
+      ...columns[index]!.cells(row, table.score),
+      unbeaten: row.winners?.includes(label),
+    })),
+  );
+}
+
 const TABLES: { [Kind in RunKind]: Tables<RecordOf<Kind>> } = {
   languages: {
-    "languages.csv": ({ languages }) => languages.map((language) => cellsIn(LANGUAGE_COLUMNS, language)),
-    "layers.csv": ({ languages }) =>
-      languages.flatMap(({ id, perLayer }) => perLayer.map((layer) => ({ language: id, ...layer }))),
-  },
-  accuracy: { "accuracy.csv": ({ languages }) => languages.map((language) => cellsIn(ACCURACY_COLUMNS, language)) },
-  compare: {
-    "by-language.csv": (record) =>
-      record.languages.flatMap((row) =>
-        record.runs.map(({ label }, index) => ({
-          ...cellsIn(NAME_COLUMNS, row),
-          run: label,
-          ...scoreColumns(record, String)[index]!.cells(row, record.score),
-          unbeaten: row.winners?.includes(label),
-        })),
+    "languages.csv": ({ model, languages }) =>
+      languages.map((language) => ({ ...cellsIn(LANGUAGE_COLUMNS, language), model: model.name })),
+    "layers.csv": ({ model, languages }) =>
+      languages.flatMap(({ id, perLayer }) => perLayer.map((layer) => ({ language: id, ...layer, model: model.name }))),
+    "pairs.csv": ({ model, languages }) =>
+      languages.flatMap(({ id: language, perPair: { ids, alignment, similarity, bits, bytes } }) =>
+        ids.flatMap((id, at) => {
+          const bitsPerByte = bits[at] != null && bytes[at] ? bits[at] / bytes[at] : null;
+          return id === null
+            ? []
+            : { language, id, alignment: alignment[at], similarity: similarity[at], bitsPerByte, model: model.name };
+        }),
       ),
+  },
+  accuracy: {
+    "accuracy.csv": ({ model, languages }) =>
+      languages.map((language) => ({ ...cellsIn(ACCURACY_COLUMNS, language), model: model.name })),
+  },
+  compare: {
+    "by-language.csv": (record) => byRun(record, record),
+    "bits-per-byte.csv": (record) => byRun(record, { score: "bitsPerByte", languages: record.bitsPerByte ?? [] }),
     "order-agreement.csv": ({ pairs }) =>
       pairs.map((pair) => ({ ...cellsIn(orderColumns(String), pair), differences: pair.differences.join("; ") })),
     "changes.csv": (record) =>
-      record.changes.flatMap((change) => {
-        const { base, run, validated } = change;
-        return changedLanguages(change).map((row) => ({
+      allChanges(record).flatMap(({ score, languages, ...runs }) =>
+        languages.map((row) => ({
           ...cellsIn(NAME_COLUMNS, row),
-          ...{ base, run, validated },
-          ...cellsIn(changeColumns(record), row),
-        }));
-      }),
+          ...runs,
+          ...cellsIn(changeColumns(score), row),
+          score,
+        })),
+      ),
   },
   score: { "scores.csv": ({ rows }) => rows },
   translations: {

@@ -13,6 +13,15 @@ export function estimate(values: Float64Array): Estimate | null {
   return kept.length < MIN_OBSERVATIONS ? { value: mean(kept), low: null, high: null } : tInterval(kept, LEVEL);
 }
 
+/** Values whose mean is the ratio of the two sums, and whose spread gives that ratio's error (the delta method). */
+export function ratioValues(above: Float64Array, below: Float64Array): Float64Array {
+  const meanOf = (own: Float64Array, other: Float64Array) =>
+    mean(withoutGaps(own.map((value, at) => value + 0 * other[at]!)));
+  const size = meanOf(below, above) || Number.NaN;
+  const ratio = meanOf(above, below) / size;
+  return above.map((value, at) => ratio + (value - ratio * below[at]!) / size);
+}
+
 /** A score's per-pair values, by position in the seeded order and without the gaps. */
 export interface Sample {
   byPosition: Float64Array;

@@ -3,15 +3,16 @@ import { usualCode } from "../catalog/codes.js";
 import { describeLanguage } from "../catalog/describe.js";
 import { findLanguages, namedLanguages } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
-import type { InputPaths } from "../formats/translations/types.js";
+import type { TranslationSource } from "../formats/translations/types.js";
 import type { Plan } from "../record/plan.js";
 import type { UsedMetric } from "../record/score.js";
 import type { ThresholdsRecord } from "../record/thresholds.js";
 import { measureAgreement } from "./gate/agreement.js";
-import { choosePairs, type MetricPair, type PairOptions } from "./gate/pairs.js";
+import { choosePairs, type MetricPair, PAIR_OPTIONS, type PairOptions } from "./gate/pairs.js";
 import { REFERENCE_LANGUAGES } from "./gate/standings.js";
 import { FEWEST_SEGMENTS, pairScores } from "./gate/verdict.js";
 import type { SolutionGrid } from "./input/grid.js";
+import { checkArguments } from "./input/read.js";
 
 const MARGIN = 0.05;
 
@@ -23,7 +24,8 @@ export interface CalibrateOptions extends PairOptions {
 /** Per reference language as the user names it, the input's languages that translate into it. */
 type References = ReadonlyMap<string, readonly SolutionGrid[]>;
 
-async function prepare(input: InputPaths, options: CalibrateOptions) {
+async function prepare(input: TranslationSource, options: CalibrateOptions) {
+  checkArguments(input, options, PAIR_OPTIONS);
   const { scored, pairs, computes } = await choosePairs(input, { ...options, languages: undefined }, new Map());
   const { grids } = scored.input;
   const wanted = namedLanguages(options.languages ?? REFERENCE_LANGUAGES) ?? grids.map(({ id }) => id);
@@ -49,7 +51,7 @@ function isSameLanguage(a: string, b: string): boolean {
 }
 
 /** Derives each pair's minimum agreement: the weakest reference language's, less a margin. */
-export async function calibrate(input: InputPaths, options: CalibrateOptions = {}): Promise<ThresholdsRecord> {
+export async function calibrate(input: TranslationSource, options: CalibrateOptions = {}): Promise<ThresholdsRecord> {
   const { scored, pairs, references, chosen, specs } = await prepare(input, options);
   await scored.complete(specs, chosen);
   const metrics = scored.used(pairs.flatMap((pair) => pair.metrics));
@@ -68,7 +70,7 @@ export async function calibrate(input: InputPaths, options: CalibrateOptions = {
 }
 
 /** What `calibrate` would download, compute and send. */
-export async function planCalibration(input: InputPaths, options: CalibrateOptions = {}): Promise<Plan> {
+export async function planCalibration(input: TranslationSource, options: CalibrateOptions = {}): Promise<Plan> {
   const { scored, chosen, specs } = await prepare(input, options);
   return scored.plan(specs, chosen);
 }

@@ -1,9 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { z } from "zod";
 import { requireLanguages } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
 import { isJudge } from "../formats/translations/metric-names.js";
-import type { InputPaths } from "../formats/translations/types.js";
+import type { TranslationSource } from "../formats/translations/types.js";
 import { describeMetric, loadMetric, type MetricSpec } from "../metrics/registry.js";
+import { countOption, listOption } from "../options.js";
 import { RESOURCE_LEVELS, type ResourceLevel } from "../record/common.js";
 import type { Plan } from "../record/plan.js";
 import type { ThresholdsRecord } from "../record/thresholds.js";
@@ -15,6 +17,7 @@ import {
   describePair,
   describeWithKind,
   type GatePair,
+  PAIR_OPTIONS,
   type PairOptions,
   readMinimums,
   withMinimum,
@@ -23,7 +26,7 @@ import { type Evidence, readStandings } from "./gate/standings.js";
 import { clearance, type GateResult, gateLanguages, notRun } from "./gate/verdict.js";
 import { readPanels } from "./human/ratings.js";
 import { hasScores, type SolutionGrid } from "./input/grid.js";
-import { checkCount, checkSolutionNames, type TranslationInput } from "./input/read.js";
+import { checkArguments, checkSolutionNames, type TranslationInput } from "./input/read.js";
 import { lacking } from "./input/scored-input.js";
 import { overallOrder } from "./ranking/overall.js";
 import { languageResult } from "./result/language.js";
@@ -52,12 +55,27 @@ export interface TranslationsOptions extends PairOptions {
   resources?: Readonly<Record<string, ResourceLevel>>;
 }
 
+const savedRun = (kind: string) =>
+  z.union([z.string(), z.looseObject({ kind: z.literal(kind) })], `expected a path, or a record of kind ${kind}`);
+
+const OPTIONS = {
+  ...PAIR_OPTIONS,
+  thresholds: savedRun("thresholds"),
+  evidence: savedRun("translations"),
+  witness: z.union([listOption, z.literal("none")], 'expected a list, or "none"'),
+  human: z.array(z.string()),
+  reviewSize: countOption,
+  show: listOption,
+  rankWith: z.string(),
+  resources: z.record(z.string(), z.string()),
+};
+
 /** A result always says whether these two ran. */
 const STANDARD_PAIRS = ["quality", "similarity"];
 
 /** Everything that can be refused is refused here, before any model is loaded. */
-async function prepare(input: InputPaths, options: TranslationsOptions) {
-  checkCount("review size", options.reviewSize);
+async function prepare(input: TranslationSource, options: TranslationsOptions) {
+  checkArguments(input, options, OPTIONS);
   const calibrated = await readMinimums(options.thresholds);
   const describe = (id: string) => describeWithKind(id, calibrated, options);
   const rankers = options.rankWith === undefined ? [] : [describe(options.rankWith)];
@@ -111,7 +129,7 @@ async function prepare(input: InputPaths, options: TranslationsOptions) {
 
 /** Says which translation solutions are better in each language, as far as two independent metrics agree on it. */
 export async function rankTranslations(
-  input: InputPaths,
+  input: TranslationSource,
   options: TranslationsOptions = {},
 ): Promise<TranslationsRecord> {
   const { scored, pairs, idle, specs, rankers, witnesses, admissions, isWanted, resources, panels } = await prepare(
@@ -191,7 +209,7 @@ export async function rankTranslations(
 }
 
 /** What `rankTranslations` would download, compute and send, at most. */
-export async function planTranslations(input: InputPaths, options: TranslationsOptions = {}): Promise<Plan> {
+export async function planTranslations(input: TranslationSource, options: TranslationsOptions = {}): Promise<Plan> {
   const { scored, specs, rankers, witnesses, isWanted } = await prepare(input, options);
   return scored.plan([...specs, ...rankers, ...witnesses], undefined, isWanted);
 }

@@ -1,10 +1,11 @@
+import { z } from "zod";
 import { LingrankError } from "../errors.js";
-import type { InputPaths } from "../formats/translations/types.js";
+import type { TranslationSource } from "../formats/translations/types.js";
 import { BUILT_IN_METRICS, describeMetric } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
 import type { ScoredRow, ScoreRecord, UsedMetric } from "../record/score.js";
 import type { SolutionGrid } from "./input/grid.js";
-import type { InputOptions } from "./input/read.js";
+import { checkArguments, type InputOptions } from "./input/read.js";
 import { openScoredInput } from "./input/scored-input.js";
 
 export interface ScoreOptions extends InputOptions {
@@ -12,7 +13,10 @@ export interface ScoreOptions extends InputOptions {
   metrics?: readonly string[];
 }
 
-async function prepare(input: InputPaths, options: ScoreOptions) {
+export const SCORE_OPTIONS = { metrics: z.array(z.string()) };
+
+async function prepare(input: TranslationSource, options: ScoreOptions) {
+  checkArguments(input, options, SCORE_OPTIONS);
   const ids = options.metrics ?? ["comet-kiwi", "metricx"];
   const specs = ids.map((id) => describeMetric(id, options.models));
   const scored = await openScoredInput(input, [...new Set([...BUILT_IN_METRICS, ...ids])], {
@@ -34,7 +38,7 @@ async function prepare(input: InputPaths, options: ScoreOptions) {
 }
 
 /** Scores every translation with the given metrics. Other scores that the input holds are passed on. */
-export async function scoreTranslations(input: InputPaths, options: ScoreOptions = {}): Promise<ScoreRecord> {
+export async function scoreTranslations(input: TranslationSource, options: ScoreOptions = {}): Promise<ScoreRecord> {
   const { scored, specs } = await prepare(input, options);
   await scored.complete(specs);
   const { grids, importedAs } = scored.input;
@@ -43,7 +47,7 @@ export async function scoreTranslations(input: InputPaths, options: ScoreOptions
 }
 
 /** What `scoreTranslations` would download, compute and send. */
-export async function planScore(input: InputPaths, options: ScoreOptions = {}): Promise<Plan> {
+export async function planScore(input: TranslationSource, options: ScoreOptions = {}): Promise<Plan> {
   const { scored, specs } = await prepare(input, options);
   return scored.plan(specs);
 }

@@ -1,13 +1,14 @@
 import { LingrankError } from "../errors.js";
-import type { InputPaths } from "../formats/translations/types.js";
+import type { TranslationSource } from "../formats/translations/types.js";
 import { BUILT_IN_METRICS, describeMetric, importedModel, type MetricSpec } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
 import type { MetricCheck, VerifyRecord } from "../record/verify.js";
 import { mean, variance } from "../stats/descriptive.js";
 import { measureAgreement } from "./gate/agreement.js";
 import { hasScores, type SolutionGrid } from "./input/grid.js";
+import { checkArguments } from "./input/read.js";
 import { openScoredInput } from "./input/scored-input.js";
-import type { ScoreOptions } from "./score-translations.js";
+import { SCORE_OPTIONS, type ScoreOptions } from "./score-translations.js";
 
 /** With a dozen solutions, that is some hundred translations a language. */
 const DEFAULT_LIMIT = 8;
@@ -21,7 +22,8 @@ interface PublishedScores {
   published: Map<SolutionGrid, Float64Array>;
 }
 
-async function prepare(input: InputPaths, options: ScoreOptions) {
+async function prepare(input: TranslationSource, options: ScoreOptions) {
+  checkArguments(input, options, SCORE_OPTIONS);
   const known = [...new Set([...BUILT_IN_METRICS, ...(options.metrics ?? [])])];
   const scored = await openScoredInput(input, known, { ...options, limit: options.limit ?? DEFAULT_LIMIT });
   const { grids, importedAs, warnings } = scored.input;
@@ -53,14 +55,14 @@ async function prepare(input: InputPaths, options: ScoreOptions) {
 }
 
 /** Scores a sample of translations that come with published scores, and compares the two. */
-export async function verifyMetrics(input: InputPaths, options: ScoreOptions = {}): Promise<VerifyRecord> {
+export async function verifyMetrics(input: TranslationSource, options: ScoreOptions = {}): Promise<VerifyRecord> {
   const { scored, comparisons, specs } = await prepare(input, options);
   for (const { spec, published } of comparisons) await scored.complete([spec], [...published.keys()]);
   return { ...scored.header("verify", scored.used(specs)), input: scored.input.name, checks: comparisons.map(compare) };
 }
 
 /** What `verifyMetrics` would download and compute. */
-export async function planVerification(input: InputPaths, options: ScoreOptions = {}): Promise<Plan> {
+export async function planVerification(input: TranslationSource, options: ScoreOptions = {}): Promise<Plan> {
   const { scored, comparisons, specs } = await prepare(input, options);
   const grids = new Set(comparisons.flatMap(({ published }) => [...published.keys()]));
   return scored.plan(specs, [...grids]);

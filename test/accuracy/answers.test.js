@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { ask, example, findAlphabet } from "../../dist/accuracy/prompt.js";
 import { measureAccuracy } from "../../dist/index.js";
+import { isAboveChance } from "../../dist/present/languages.js";
 import { fixture } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 import { DEVICE } from "../support/tiny-models.js";
@@ -44,4 +45,23 @@ test("the prompt is the paper's", () => {
 test("a tokenizer that does not know the letters is refused", async () => {
   const encode = async (texts) => ({ ids: texts.map(() => [1, 0, 0]) });
   await assert.rejects(findAlphabet("m", encode), { code: "unsupported-model", message: /cannot tell the letters/ });
+});
+
+test("where the colon merges with only some letters, a space makes each letter one token", async () => {
+  const pieces = (text) => text.match(/:[AC]| [A-J]$|./gs);
+  const encode = async (texts) => ({
+    ids: texts.map((text) => pieces(text).map((piece) => Buffer.from(piece).readUIntBE(0, piece.length))),
+  });
+  const { gap, spellings } = await findAlphabet("m", encode);
+  assert.deepEqual([gap, spellings.map(({ length }) => length)], [" ", Array(10).fill(1)]);
+});
+
+test("one letter throughout is not above chance, however often it is right", () => {
+  const result = (picked) => ({
+    accuracy: { value: 0.5, low: 0.404, high: 0.596 },
+    chance: 0.25,
+    questions: 100,
+    perQuestion: { answers: "AAABCD".repeat(17).slice(0, 100), picked },
+  });
+  assert.deepEqual(["A".repeat(100), "ABCD".repeat(25)].map(result).map(isAboveChance), [false, true]);
 });

@@ -91,5 +91,5 @@ test("beside languages runs, accuracy runs add English's own accuracy, which --m
   assert.match(mixed.stdout, /English \(accuracy\) +en +-0\.120/);
   const alone = await compare(paths[3], paths[2], "--max-drop", "0.15");
   assert.equal(alone.status, 0, alone.stderr);
-  assert.match(alone.stdout, /Thai +th +40\.0% \[30\.9%, 49\.8%\] +50\.0% \[40\.4%, 59\.6%\] +#2/);
+  assert.match(alone.stdout, /Thai +th +40\.0% \[30\.9%, 49\.8%\] +50\.0% \[40\.4%, 59\.6%\] +tuned/);
 });

@@ -13,7 +13,7 @@ const SMALL = [...LANGUAGES, "--languages", "de,Thai", "--limit", "12"];
 test("the result goes to standard output as a table or as JSON, and progress to standard error", async () => {
   const { stdout, stderr, status } = await lingrank(...SMALL).ended;
   assert.equal(status, 0);
-  assert.match(stdout, /Rank +Language +Id +Alignment +Similarity/);
+  assert.match(stdout, /Rank +Language +Id +Alignment +Surface +Parity +Bits per byte +Similarity/);
   assert.match(stdout, /quick demonstration/);
   assert.match(stderr, /Scoring 2 languages/);
 

@@ -142,7 +142,8 @@ test("a Tatoeba file gives the same pairs after a spreadsheet, or says which lin
     'deu\teng\tSag "ja"\tSay "yes"\neng\tdeu\tNo\tNein\n',
   ]) {
     const [{ pairs }] = (await openCorpus(folderOf(text))).languages;
-    assert.deepEqual(await pairs(), { baseline: ['Say "yes"', "No"], translation: ['Sag "ja"', "Nein"] });
+    const { baseline, translation } = await pairs();
+    assert.deepEqual({ baseline, translation }, { baseline: ['Say "yes"', "No"], translation: ['Sag "ja"', "Nein"] });
   }
   await refuses(read("My sentences\t\t\t\ndeu\teng\tNein\tNo\n"), /line 1: "My sentences" is no language code/);
   await refuses(read("Nein\tNo\tdeu\teng\n"), /line 1: "Nein" is no language code/);
@@ -234,8 +235,8 @@ test("plain texts need no baseline and no equal lengths", async () => {
   const texts = await openTexts(scratch({ "de.txt": "a\n\nb\n", "fr.txt": "c\n", "it.txt": "d" }), {
     languages: ["German", "fr"],
   });
-  assert.deepEqual(await Promise.all(texts.map(async (text) => [text.id, ...(await text.texts())])), [
-    ["de", "a", "b"],
+  assert.deepEqual(await Promise.all(texts.map(async (text) => [text.id, ...(await text.texts()).lines])), [
+    ["de", "a", "", "b"],
     ["fr", "c"],
   ]);
 });

@@ -71,8 +71,8 @@ test("other spellings join, other texts are unpaired, and differing settings and
   assert.ok(
     !changes[0].validated && changes[0].languages.every(({ paired, verdict }) => !paired && verdict === "unclear"),
   );
-  assert.match(warnings[0], /precision \(float32 against int8\); the texts of deu, tha/);
-  assert.match(warnings.at(-1), /unrelated models are unvalidated/);
+  assert.match(warnings[0], /^Alignment cannot be compared between unrelated models/);
+  assert.match(warnings[1], /precision \(float32 against int8\); the texts of deu, tha/);
 });
 
 test("a model of the same shape with another tokenizer is unrelated", () => {
@@ -99,5 +99,5 @@ test("the command reads folders and JSON files, and exits with 3 on a loss", asy
   const [failed, passed] = await Promise.all([compare("0.02"), compare("0.1")]);
   assert.deepEqual([failed.status, passed.status], [3, 0]);
   assert.match(failed.stdout, /German +deu +-0\.050 \[-0\.061, -0\.039\] +<0\.001 +yes +loss/);
-  assert.match(failed.stdout, /Failed: .* in deu \(#2\)/);
+  assert.match(failed.stdout, /Failed: .* in deu \(#2, alignment\)/);
 });

@@ -34,19 +34,21 @@ test("a run computes each baseline once, and a repeated or widened run only what
 });
 
 test("`within` stops each language at its first precise prefix, whatever the cache holds", async () => {
-  const early = await rank({ within: 0.06, cache: false });
   const whole = await rank({});
   const reach = ({ alignment }) => alignment.high - alignment.value;
-  assert.ok(early.timing.tokens < 0.8 * whole.languages.reduce((sum, { tokens }) => sum + tokens, 0));
+  const within = 1.2 * Math.max(...whole.languages.map(reach));
+  const early = await rank({ within, cache: false });
+  const tokens = whole.languages.reduce((sum, { tokens }) => sum + tokens, baselineTokens(whole.languages[0]));
+  assert.ok(early.timing.tokens < 0.8 * tokens);
   for (const language of early.languages) {
-    assert.ok(reach(language) <= 0.06);
+    assert.ok(reach(language) <= within);
     if (language.pairs === 100) continue;
     const [shorter] = (await rank({ languages: [language.id], limit: language.pairs - 100 })).languages;
-    assert.ok(reach(shorter) > 0.06);
+    assert.ok(reach(shorter) > within);
   }
   const sizes = (record) => record.languages.map(({ pairs }) => pairs);
   assert.ok(new Set(sizes(early)).size > 1);
-  assert.deepEqual(sizes(await rank({ within: 0.06 })), sizes(early));
+  assert.deepEqual(sizes(await rank({ within })), sizes(early));
   assert.match((await rank({ within: 0.001 })).warnings.join(), /ran out before the interval was within 0.001/);
 });
 
@@ -105,7 +107,7 @@ test("`against` matches through macrolanguages, skips the baseline's variants an
   const folder = corpusFolder({ eng, "eng-GB": deu, nob: deu, arb: fra, "zho-CN": swh, wol: swh.toReversed() });
   const file = (text) => join(scratch({ "sizes.csv": text }), "sizes.csv");
   const against = file("language,gib\nen,300\nno,49\nar,28\nzh-Hans,2\nzh-Hant,17\n");
-  const listedOnly = await rank({ corpus: folder, against });
+  const listedOnly = await rank({ corpus: folder, against, by: "similarity" });
   assert.deepEqual(
     listedOnly.against.points.map(({ id, label }) => [id, label]),
     [
@@ -115,7 +117,8 @@ test("`against` matches through macrolanguages, skips the baseline's variants an
     ],
   );
   assert.deepEqual([listedOnly.against.unmatched, listedOnly.against.unused], [["wol"], ["en", "zh-Hant"]]);
-  assertClose(listedOnly.against.correlations[0], { languages: 3, spearman: { value: 1 } }, 1e-9);
+  const ofSimilarity = listedOnly.against.correlations.find(({ score }) => score === "similarity");
+  assertClose(ofSimilarity, { languages: 3, spearman: { value: 1 } }, 1e-9);
   assert.match(listedOnly.warnings.join(), /gib in sizes.csv has no figure for: wol/);
 
   const withUnlisted = await rank({ corpus: folder, against, unlisted: 0 });
@@ -181,6 +184,10 @@ test("bad options are refused by name", async () => {
     [{ layers: [4] }, /no layer 4/],
     [{ by: "mexa" }, /Invalid by/],
     [{ components: 1 }, /Invalid components/],
+    [{ langauges: ["de"] }, /langauges/],
+    [{ languages: "de" }, /languages/],
+    [{ loss: "no" }, /loss/],
+    [{ corpus: { en: ["a"], de: [1] } }, /corpus/],
     [{ unlisted: 0 }, /--against/],
     [{ monolingual: true, within: 0.1 }, /do not apply/],
   ];

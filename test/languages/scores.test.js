@@ -9,7 +9,12 @@ import { fixture } from "../support/paths.js";
 
 const expected = JSON.parse(readFileSync(fixture("languages/expected.json"), "utf8"));
 const corpus = corpusFolder(untidyTexts());
-const record = await rankLanguages(fixture("models/llama"), { corpus, layers: "all", precision: "float32" });
+const record = await rankLanguages(fixture("models/llama"), {
+  corpus,
+  layers: "all",
+  by: "similarity",
+  precision: "float32",
+});
 
 for (const language of record.languages) {
   const { eigenvalues, absolutePoints, similarityBox, ...scores } = expected[language.id];
@@ -42,9 +47,12 @@ test("languages come best first, and clear gaps give exact ranks", () => {
 });
 
 test("empty pairs are dropped, identical ones stay out of alignment, and both are counted", () => {
-  const { pairs, dropped, identical, perPair } = record.languages[1];
-  assert.deepEqual({ pairs, dropped, identical }, { pairs: 257, dropped: 3, identical: 4 });
+  const { pairs, dropped, identical, repeats, perPair } = record.languages[1];
+  assert.deepEqual({ pairs, dropped, identical, repeats }, { pairs: 252, dropped: 3, identical: 4, repeats: 5 });
   const kept = (values) => values.filter((value) => value !== null).length;
-  assert.deepEqual([kept(perPair.similarity), kept(perPair.alignment)], [257, 253]);
-  assert.match(record.warnings.join("\n"), /empty side were dropped: fra \(3\).*\n.*identical sides.*fra \(4\)/);
+  assert.deepEqual([kept(perPair.similarity), kept(perPair.alignment)], [252, 248]);
+  assert.match(
+    record.warnings.join("\n"),
+    /empty side were dropped: fra \(3\).*count once.*identical sides.*fra \(4\)/s,
+  );
 });

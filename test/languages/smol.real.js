@@ -24,14 +24,21 @@ test(
   async (t) => {
     const corpus = corpusFolder(Object.fromEntries(["eng", "deu", "rus", "zho-CN"].map((id) => [id, sample(id, 30)])));
     const peer = python([peerScript("language_scores.py"), SMOL, corpus, "--dtype", "float32"]).similarity;
+    const losses = python([peerScript("text_loss.py"), SMOL, corpus, "--dtype", "float32"]).bitsPerByte;
     const expected = python([oracle("language_statistics.py"), SMOL, corpus]);
 
-    for (const [precision, similarityLimit, alignmentLimit] of [
-      ["auto", 0.003, 0.005],
-      ["float32", 0.0001, 0.0001],
+    for (const [precision, similarityLimit, alignmentLimit, lossLimit] of [
+      ["auto", 0.003, 0.005, 0.005],
+      ["float32", 0.0001, 0.0001, 0.0001],
     ]) {
       const record = await rankLanguages(SMOL, { corpus, precision });
       assert.equal(record.languages.length, 3);
+      for (const { id, bitsPerByte } of [...record.languages, ...record.baselines]) {
+        t.diagnostic(
+          `${record.settings.precision} ${id}: bits per byte ${bitsPerByte.value / losses[id]} of the peer's`,
+        );
+        assertClose(bitsPerByte.value / losses[id], 1, lossLimit);
+      }
       for (const language of record.languages) {
         const { id, similarity, alignment } = language;
         const errors = [similarity.value - peer[id], alignment.value - expected[id].alignment.value];
@@ -62,7 +69,7 @@ test(
     const danda = deu.map((text) => text.replace(/\.$/, "।"));
     const stop = hin.map((text) => text.replace(/।$/, "."));
     const corpus = corpusFolder({ eng, deu, hin, "deu-danda": danda, "hin-stop": stop, "deu-unrelated": unrelated });
-    const scores = byId(await rankLanguages(SMOL, { corpus }));
+    const scores = byId(await rankLanguages(SMOL, { corpus, loss: false }));
     for (const { id, similarity, alignment } of Object.values(scores)) {
       t.diagnostic(`${id}: similarity ${similarity.value.toFixed(3)}, alignment ${alignment.value.toFixed(3)}`);
     }
@@ -104,7 +111,8 @@ test("the check against the paper reads both sets of layers from one run", needs
   const corpus = corpusFolder(Object.fromEntries(Object.entries(ids).map(([code, id]) => [code, sample(id, 2)])));
   const flags = ["--corpus", corpus, "--precision", "float32"];
   const { stdout, stderr } = await startNode([fixture("../../scripts/check-paper.js"), SMOL, ...flags]).ended;
-  const [german] = (await rankLanguages(SMOL, { corpus, languages: ["de"], precision: "float32" })).languages;
+  const [german] = (await rankLanguages(SMOL, { corpus, languages: ["de"], precision: "float32", loss: false }))
+    .languages;
   assert.match(stdout, new RegExp(`German +0.723 +${german.similarity.value.toFixed(3)} +0\\.\\d{3}\n`), stderr);
   assert.match(stdout, /Counted from 0: largest difference 0\.\d+, over 0.01/);
 });

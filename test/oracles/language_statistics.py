@@ -4,12 +4,13 @@ CORPUS is a folder of line-aligned LANGUAGE.txt files, one of them eng.txt. Prin
 """
 import argparse
 import json
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import torch
 from scipy import stats
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 
 def embed(model, tokenizer, layers, texts):
@@ -52,6 +53,51 @@ def alignment(english, other, counts, centre):
     return (matrix * (np.eye(len(counts)) - weights)).sum(2)
 
 
+def frequencies(english, other):
+    """Lists of items as [text, 1, item], for each side."""
+    items = sorted({item for text in english + other for item in text})
+    return [np.array([[[counts[item] / len(text) for item in items]] for text in side for counts in [Counter(text)]]) for side in (english, other)]
+
+
+def pseudo_values(english, other, counts):
+    """[layer, pair]. In a small group, from a jackknife that centres again."""
+    align = lambda some: alignment(english, other, counts, some)[:, some]
+    every = np.arange(len(counts))
+    if len(every) >= 100:
+        return align(every)
+    without = np.array([align(np.delete(every, out)).mean(1) for out in every]).T
+    return align(every).mean(1, keepdims=True) + (len(every) - 1) * (without.mean(1, keepdims=True) - without)
+
+
+def intercept(y, x):
+    """Least squares on x to the power of 0.85, with one further row that pulls the slope towards 0.65."""
+    rows = np.vstack([np.c_[np.ones(len(x)), np.sign(x) * np.abs(x) ** 0.85], [0, 0.1**0.5]])
+    return np.linalg.lstsq(rows, np.append(y, 0.65 * 0.1**0.5), rcond=None)[0][0]
+
+
+def fitted(y, x):
+    without = np.array([intercept(np.delete(y, out), np.delete(x, out)) for out in range(len(y))])
+    return interval(intercept(y, x) + (len(y) - 1) * (without.mean() - without))
+
+
+def losses(model, tokenizer, texts):
+    """Per text: the bits of its tokens after the first, and their bytes."""
+    found = []
+    for text in texts:
+        encoded = tokenizer(text, return_offsets_mapping=True)
+        ids = torch.tensor(encoded["input_ids"])
+        with torch.inference_mode():
+            nats = torch.nn.functional.cross_entropy(model(input_ids=ids[None]).logits[0, :-1].double(), ids[1:], reduction="sum")
+        found.append([nats.item() / np.log(2), len(text[encoded["offset_mapping"][0][1] :].encode())])
+    return np.array(found).T
+
+
+def ratio(above, below):
+    """With the delta method's interval."""
+    value = above.sum() / below.sum()
+    return interval(value + (above - value * below) / below.mean())
+
+
 def mexa(matrix):
     rivals = np.where(np.eye(len(matrix), dtype=bool), -np.inf, matrix)
     return np.mean(np.diag(matrix) > np.maximum(rivals.max(0), rivals.max(1)))
@@ -62,32 +108,30 @@ def interval(values):
     return {"value": np.mean(values), "low": low, "high": high}
 
 
-def score(english, other, counts, distinct, groups):
-    similarity, pseudo, layers, sizes = [], [], [], []
+def score(english, other, counts, distinct, groups, bags):
+    similarity, pseudo, surfaces, layers, sizes = [], [], [], [], []
     for rows in groups:
         last = cosines(english[rows, :, 0], other[rows, :, 0])
         similarity.extend(last.diagonal(0, 1, 2).mean(0))
         kept = rows[distinct[rows]]
-        align = lambda some: alignment(english[kept, :, 1], other[kept, :, 1], counts[kept], some)[:, some]
-        every = np.arange(len(kept))
-        without = np.array([align(np.delete(every, out)).mean() for out in every])
-        jackknife = align(every).mean() + (len(kept) - 1) * (without.mean() - without)
-        pseudo.extend(jackknife if len(kept) < 100 else align(every).mean(0))
+        pseudo.append(pseudo_values(english[kept, :, 1], other[kept, :, 1], counts[kept]))
+        surfaces.append([pseudo_values(*frequencies(*[[side[row] for row in kept] for side in bag]), counts[kept])[0] for bag in bags])
         layers.append([
-            align(every).mean(1),
             last.diagonal(0, 1, 2).mean(1),
             last[:, ~np.eye(len(rows), dtype=bool)].mean(1),
             [mexa(matrix) for matrix in cosines(english[rows, :, 2], other[rows, :, 2])],
         ])
-        sizes.append([[len(kept)]] + 3 * [[len(rows)]])
-    per_layer = (np.array(layers) * sizes).sum(0) / np.sum(sizes, 0)
+        sizes.append(len(rows))
+    pseudo, surfaces = np.concatenate(pseudo, 1), np.concatenate(surfaces, 1)
+    per_layer = np.vstack([[intercept(layer, surfaces.mean(0)) for layer in pseudo], np.average(layers, 0, sizes)])
 
     vectors = unit(other[np.concatenate(groups), other.shape[1] // 2, 0])
     vectors -= vectors.mean(0)
     _, singular, axes = np.linalg.svd(vectors, full_matrices=False)
     eigenvalues = singular[:10] ** 2 / len(vectors)
     return {
-        "alignment": interval(pseudo),
+        "alignment": fitted(pseudo.mean(0), surfaces.mean(0)),
+        "surface": surfaces[0].mean(),
         "similarity": interval(similarity),
         "shuffled": per_layer[2].mean(),
         "mexa": per_layer[3].mean(),
@@ -104,20 +148,29 @@ def main():
     parser.add_argument("model")
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--layers", type=int, nargs="+", default=[5, 10, 15, 20, 25])
-    parser.add_argument("--groups", type=json.loads, help="lists of line numbers from 0; default: all in one")
+    parser.add_argument("--groups", type=json.loads, help="by language, lists of line numbers from 0; default: all in one")
+    parser.add_argument("--loss", action="store_true", help="also bits per byte and parity")
     args = parser.parse_args()
 
     tokenizer = AutoTokenizer.from_pretrained(args.model)
     model = AutoModel.from_pretrained(args.model, dtype=torch.float32).eval()
+    decoder = args.loss and AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.float32).eval()
     corpus = {f.stem: f.read_text("utf-8").rstrip("\n").split("\n") for f in sorted(args.corpus.glob("*.txt"))}
     baseline = corpus.pop("eng")
     english, english_counts = embed(model, tokenizer, args.layers, baseline)
     results = {}
     for language, texts in corpus.items():
         other, counts = embed(model, tokenizer, args.layers, [text or "-" for text in texts])
-        groups = [np.array([row for row in rows if texts[row]]) for rows in args.groups or [range(len(texts))]]
+        groups = [np.array([row for row in rows if texts[row]]) for rows in (args.groups[language] if args.groups else [range(len(texts))])]
         used = np.concatenate(groups)
-        results[language] = score(english, other, counts, np.array(texts) != np.array(baseline), groups)
+        distinct = np.array(texts) != np.array(baseline)
+        tokens = [tokenizer(side, add_special_tokens=False)["input_ids"] for side in (baseline, texts)]
+        trigrams = [[[text[at : at + 3] for at in range(max(1, len(text) - 2))] for text in side] for side in (baseline, texts)]
+        results[language] = score(english, other, counts, distinct, groups, [tokens, trigrams])
+        if args.loss:
+            (bits, size), (english_bits, _) = [losses(decoder, tokenizer, [side[row] for row in used]) for side in (texts, baseline)]
+            results[language]["bitsPerByte"] = ratio(bits, size)
+            results[language]["parity"] = ratio(english_bits[distinct[used]], bits[distinct[used]])
         results[language]["tokenRatio"] = counts[used].sum() / english_counts[used].sum()
     print(json.dumps(results))
 

@@ -44,7 +44,21 @@ async function installAndUse(source) {
   cpSync(join(home, "node_modules/lingrank/examples/languages.js"), join(home, "example.js"));
   assert.match(await run(home, process.execPath, "example.js", model), /German: rank \d to \d, alignment/);
   assert.match(await run(home, process.execPath, "-p", 'require("lingrank/run.schema.json").title'), /run record/);
-  await run(home, join(ROOT, "node_modules/.bin/tsc"), "--strict", "--noEmit", "--module", "nodenext", "typed.ts");
+  const examples = ["languages", "translations"].map((name) => {
+    cpSync(join(home, `node_modules/lingrank/examples/${name}.js`), join(home, `${name}.ts`));
+    return `${name}.ts`;
+  });
+  const flags = [
+    "--strict",
+    "--noEmit",
+    "--module",
+    "nodenext",
+    "--types",
+    "node",
+    "--typeRoots",
+    join(ROOT, "node_modules/@types"),
+  ];
+  await run(home, join(ROOT, "node_modules/.bin/tsc"), ...flags, "typed.ts", ...examples);
 }
 
 describe("installed outside the checkout, the command and the library do the main job", { concurrency: true }, () => {

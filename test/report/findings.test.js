@@ -19,7 +19,11 @@ test("the headline names only the languages that the evidence sets apart", async
     await say({ de: around(0.3001), fr: around(0.3).reverse(), th: around(0.2), sw: around(0.1) }),
     "m is strongest in German and French, and weakest in Swahili",
   );
-  assert.equal(await say({ de: around(0.3, 1), fr: around(0.31, 1) }), "This run cannot tell the languages of m apart");
+  assert.equal(
+    await say({ de: around(0.6, 0.5), fr: around(0.61, 0.5).reverse() }),
+    "This run cannot tell the languages of m apart",
+  );
+  assert.equal(await say({ de: around(0.02), fr: around(0) }), "m cannot be told from an untrained model in this run");
   assert.equal(await say({ de: around(0.3, 0) }), "m scores 0.300 in German");
 });
 
@@ -73,7 +77,9 @@ test("what was not measured never shows as a number or a stray word", async () =
   // A pair of metrics is called `similarity` too.
   const emptied = (kind) =>
     JSON.parse(JSON.stringify(stored(kind)), (key, value) =>
-      measures.test(key) && !value?.verdict && !value?.metrics ? null : value,
+      measures.test(key) && !(key !== "ranking" && Array.isArray(value)) && !value?.verdict && !value?.metrics
+        ? null
+        : value,
     );
   const monolingual = emptied("languages");
   monolingual.corpus.design = "monolingual";

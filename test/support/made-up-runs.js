@@ -23,9 +23,10 @@ export function madeUpRun(name, perPair, { model, settings, textHash = "same" } 
     corpus: { name: "made-up", hash: textHash, design: "paired" },
     settings: {
       ...{ device: "cpu", precision: "float32", layers: [5], by: "alignment", limit: null, within: null },
-      ...{ seed: 1, geometryLayer: 5, components: 10, ...settings },
+      ...{ seed: 1, geometryLayer: 5, components: 10, blocksRead: 32, spellingRemoved: true, ...settings },
     },
     languages: rankResults(results, "alignment", true),
+    baselines: [],
     pairClasses: [],
     against: null,
   };

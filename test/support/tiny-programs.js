@@ -1,3 +1,4 @@
+import { hiddenStatesProgram } from "../../dist/engine/programs/hidden-states.js";
 import { logitsProgram } from "../../dist/engine/programs/logits.js";
 import { openPinned } from "../../dist/hub/repository.js";
 import { QUALITY_FAMILIES, smoothed } from "../../dist/metrics/quality/handler.js";
@@ -11,6 +12,7 @@ export async function tinyPrograms() {
   const probes = opened.flatMap(({ name, model, program }) => [
     [name, program],
     ...(model.logits ? [[`${name}'s logits`, logitsProgram(model, [5, 6, 7])]] : []),
+    ...(model.logits ? [[`${name}'s loss`, hiddenStatesProgram(model, [1], model.vocabulary)]] : []),
   ]);
   const quality = async (name, folder) => [
     name,

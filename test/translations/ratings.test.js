@@ -150,7 +150,7 @@ test("a further round spends the ratings that the lead needs on the solutions st
 
   const last = await first(rows, { human: [...human, fill(second.review)] });
   assert.deepEqual([last.human.contenders, last.review, last.ranking.length], [["a"], null, 5]);
-  await refuses(run(rows, { reviewSize: 0 }), /review size/);
+  await refuses(run(rows, { reviewSize: 0 }), /reviewSize/);
 });
 
 test("the workbook holds users' text as text, and is read back with ratings typed as percentages", async () => {

@@ -7,6 +7,8 @@ import {
   corpusCautions,
   isParallel,
   LANGUAGE_COLUMNS,
+  languageFindings,
+  leftOutOfClasses,
   PAIR_CLASS_COLUMN,
   PAIR_CLASS_COLUMNS,
   SCORE_MEANINGS,
@@ -35,27 +37,44 @@ export function define(command: Command): void {
     .option("--against-column <name>", "which column holds the figure")
     .option("--unlisted <figure>", "the figure of languages that the table lacks, such as 0", parseNumber)
     .option("--components <k>", "how many eigenvalues double variance takes (default: 10)", parseCount)
-    .option("--monolingual", "the corpus is not parallel: measure only its geometry");
+    .option("--monolingual", "the corpus is not parallel: measure bits per byte, tokens and geometry")
+    .option("--no-loss", "stop at the last of the layers: faster, but no bits per byte, parity or --max-drop");
   addRunOptions(command).action(modelAction((library) => [library.rankLanguages, library.planLanguages], render));
 }
 
 function render(record: LanguagesRecord): string {
-  const parts = isParallel(record) ? rankingParts(record) : geometryParts(record);
+  const parts = isParallel(record) ? rankingParts(record) : monolingualParts(record);
   if (record.against) parts.push(renderAgainst(record.against));
   return [...parts, ...corpusCautions(record), plain(record.signature)].join("\n\n");
 }
 
-const meaningOf = (score: Exclude<keyof typeof SCORE_MEANINGS, "accuracy">): [string, string] => [
-  LANGUAGE_COLUMNS[score].title,
-  SCORE_MEANINGS[score],
-];
+const meaningOf = (score: Score): [string, string] => [LANGUAGE_COLUMNS[score].title, SCORE_MEANINGS[score]];
 
-function geometryParts({ model, corpus, languages }: LanguagesRecord): string[] {
-  const { name, language, doubleVariance } = LANGUAGE_COLUMNS;
+type Score = Exclude<keyof typeof SCORE_MEANINGS, "accuracy">;
+
+/** Those that some language has. */
+const measured = <Some extends Score>({ languages }: LanguagesRecord, scores: readonly Some[]) =>
+  scores.filter((score) => languages.some((language) => language[score] !== null));
+
+function monolingualParts(record: LanguagesRecord): string[] {
+  const { model, corpus, languages } = record;
+  const { name, language, bitsPerByte, tokensPerWord, tokensPerCharacter, doubleVariance } = LANGUAGE_COLUMNS;
+  const scores = measured(record, ["bitsPerByte", "tokensPerWord"]);
   return [
     plain(`${model.name} on ${corpus.name}`),
-    table([name, language, TEXTS_COLUMN, doubleVariance], languages),
-    legend([meaningOf("doubleVariance")]),
+    table(
+      [
+        name,
+        language,
+        TEXTS_COLUMN,
+        scores.includes("bitsPerByte") && bitsPerByte,
+        tokensPerWord,
+        tokensPerCharacter,
+        doubleVariance,
+      ],
+      languages,
+    ),
+    legend([...scores, "doubleVariance" as const].map(meaningOf)),
   ];
 }
 
@@ -69,16 +88,32 @@ function rankingParts(record: LanguagesRecord): string[] {
     !sizesDiffer && `${counted(languages[0]!.pairs, "pair")} each`,
     `by ${settings.by}`,
   ];
-  const { rank, name, language, pairs, alignment, similarity, shuffled, mexa, tokenRatio } = LANGUAGE_COLUMNS;
+  const { rank, name, language, pairs, alignment, surface, similarity, shuffled, mexa, tokenRatio } = LANGUAGE_COLUMNS;
   const names = [rank, name, language, baselines.length > 1 && PAIR_CLASS_COLUMN, sizesDiffer && pairs];
+  const [losses, findings] = [measured(record, ["parity", "bitsPerByte"]), languageFindings(record)];
   const classes = shownPairClasses(record);
   return [
     plain(heading.filter(Boolean).join(", ")),
-    table([...names, alignment, similarity, shuffled, mexa, tokenRatio], languages),
-    ...(classes.length > 0 ? [table(PAIR_CLASS_COLUMNS, classes)] : []),
+    table(
+      [
+        ...names,
+        alignment,
+        surface,
+        ...losses.map((score) => LANGUAGE_COLUMNS[score]),
+        similarity,
+        shuffled,
+        mexa,
+        tokenRatio,
+      ],
+      languages,
+    ),
+    ...(findings.length > 0 ? [findings.map(plain).join("\n")] : []),
+    ...(classes.length > 0
+      ? [`${table(PAIR_CLASS_COLUMNS, classes)}\n${plain(leftOutOfClasses(record) ?? "")}`.trimEnd()]
+      : []),
     legend([
       [rank.title, `${RANK_MEANING}; ± gives the 95% interval`],
-      ...(["alignment", "similarity", "mexa", "tokenRatio"] as const).map(meaningOf),
+      ...(["alignment", "surface", ...losses, "similarity", "mexa", "tokenRatio"] as const).map(meaningOf),
     ]),
   ];
 }

@@ -4,7 +4,7 @@ import { decimal, type NumberFormat } from "../../present/format.js";
 import type { MetricCheck, VerifyRecord } from "../../record/verify.js";
 import { EXIT } from "../exit.js";
 import { addInputOptions, addRunningOptions, parseList, type RunFlags } from "../options.js";
-import { presentPlan, print, withLibrary } from "../run.js";
+import { libraryOptions, presentPlan, print, withLibrary } from "../run.js";
 import { table } from "../terminal.js";
 
 export function define(command: Command): void {
@@ -13,7 +13,7 @@ export function define(command: Command): void {
     .option("--json", "print the result as JSON");
   addRunningOptions(addInputOptions(command)).action((input: string[], flags: RunFlags) =>
     withLibrary(async ({ planVerification, verifyMetrics }, control) => {
-      const options = { ...flags, ...control };
+      const options = libraryOptions(flags, control);
       if (flags.dryRun) return presentPlan(await planVerification(input, options), flags);
       const record = await verifyMetrics(input, options);
       await print(record, flags, render);

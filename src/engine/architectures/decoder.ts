@@ -1,7 +1,7 @@
 import type { Graph, Value } from "../graph/graph.js";
 import { type Activation, activate } from "../graph/layers/activation.js";
 import { causalAttention } from "../graph/layers/attention.js";
-import { chosenRows, lookUp, type TableRows } from "../graph/layers/embedding.js";
+import { chosenRows, lookUp, rowRange, type TableRows } from "../graph/layers/embedding.js";
 import type { CausalHeads } from "../graph/layers/heads.js";
 import {
   linear,
@@ -64,16 +64,29 @@ export function decoderNetwork(decoder: Decoder): Network {
     aliases: (name) => (name === HEAD && decoder.tied ? [name, embeddings] : [name]).flatMap(prefixed),
     embed: (graph) => prepare(graph, lookUp(graph, embeddings, vocabulary, width)),
     block: (graph, x, index, keep = (all) => all) => runBlock(graph, x, blocks[index]!, keep),
-
-    logits(graph, x, tokens) {
-      const { logitScale = 1, logitCap } = decoder;
-      const times = (value: Value, factor: number) => graph.multiply(value, graph.scalar(factor, "float32"));
-      const states = normalise(graph, graph.cast(x, "float32"), decoder.finalNorm);
-      const products = unquantisedLinear(graph, states, { weight: chosenRows(HEAD, vocabulary, width, tokens) });
-      if (!logitCap) return times(products, logitScale);
-      return times(graph.op("Tanh", [times(products, logitScale / logitCap)]), logitCap);
-    },
+    vocabulary,
+    logits: (graph, x, tokens) =>
+      logitsBy(graph, x, decoder, (states) =>
+        unquantisedLinear(graph, states, { weight: chosenRows(HEAD, vocabulary, width, tokens) }),
+      ),
+    logitRange: (graph, x, first, count) =>
+      logitsBy(graph, x, decoder, (states) =>
+        linear(graph, graph.cast(states, graph.float), rowRange(HEAD, vocabulary, width, first, count)),
+      ),
   };
+}
+
+function logitsBy(
+  graph: Graph,
+  x: Value,
+  { finalNorm, logitScale = 1, logitCap }: Decoder,
+  head: (states: Value) => Value,
+): Value {
+  const times = (value: Value, factor: number) =>
+    factor === 1 ? value : graph.multiply(value, graph.scalar(factor, "float32"));
+  const products = graph.cast(head(normalise(graph, graph.cast(x, "float32"), finalNorm)), "float32");
+  if (!logitCap) return times(products, logitScale);
+  return times(graph.op("Tanh", [times(products, logitScale / logitCap)]), logitCap);
 }
 
 function runBlock(graph: Graph, input: Value, block: DecoderBlock, keep: (x: Value) => Value): Value {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Graph, Value } from "../graph/graph.js";
+import type { TableRows } from "../graph/layers/embedding.js";
 
 /** A model's computation, one block at a time, on values of the shape [tokens, width]. */
 export interface Network {
@@ -20,6 +21,10 @@ export interface Network {
   finish?(graph: Graph, x: Value): Value;
   /** A decoder's logits for a few tokens, from rows of its last block's output: [rows, tokens.length] in float32. */
   logits?(graph: Graph, x: Value, tokens: readonly number[]): Value;
+  /** The same for `count` tokens from `first` on, in the graph's precision. Beyond the vocabulary they are far below the rest. */
+  logitRange?(graph: Graph, x: Value, first: number, count: number): Value;
+  /** How many tokens a decoder's head has. */
+  vocabulary?: TableRows;
 }
 
 /** Validates `config.json` against the schema that it is given, and refuses the model otherwise. */

@@ -46,6 +46,10 @@ export async function takesLong(program: Program, tokens: number, options: RunOp
 const weightsMet = (graph: Graph, { weightsPerToken }: Program) =>
   weightsPerToken ?? weightBytes(graph) / (graph.quantised ? 1 : 4);
 
+/** Multiplications, for setting programs against each other. */
+export const workPerToken = (program: Program): number =>
+  weightsMet(buildStages(program, { device: "cpu", precision: "float32" })[0]!.graph, program);
+
 /** The share of a run that goes to products, and how int8's rate compares with float32's on a processor without VNNI. */
 const PRODUCT_SHARE = 0.8;
 const INT8_GAIN = 2;

@@ -19,6 +19,8 @@ export interface PrecisionCheck {
   sequences(): Promise<number[][]>;
   /** The error of `tried` over its limit, so 1 or less passes. */
   errorRatio(exact: Float32Array[], tried: Float32Array[]): number;
+  /** A further check on a run's own texts, for the 8-bit precisions, whose error depends on them. */
+  own?: PrecisionCheck & { key: string };
 }
 
 /** Fastest first. */
@@ -62,16 +64,24 @@ export async function prepareEngine(
   if (ladder.length === 1) return { model, device, precision: ladder[0]! };
 
   const processor = device === "cuda" ? (await listGpus())[0]?.name : cpus()[0]?.model;
-  const path = join(
-    weightsFolder(program.model),
-    `precision-${contentHash([code, program.name, device, processor ?? ""])}.txt`,
-  );
-  const remembered = await readFile(path, "utf8").catch(() => undefined);
-  let precision = ladder.find((rung) => rung === remembered);
-  if (!precision) {
-    const passed = await fastestAccurate(program, check, device, ladder, options);
+  async function settle(by: PrecisionCheck, rungs: Precision[], ...keys: string[]): Promise<Precision> {
+    const name = `precision-${contentHash([code, program.name, device, processor ?? "", ...keys])}.txt`;
+    const path = join(weightsFolder(program.model), name);
+    const remembered = await readFile(path, "utf8").catch(() => undefined);
+    const known = rungs.find((rung) => rung === remembered);
+    if (known) return known;
+    const passed = await fastestAccurate(program, by, device, rungs, options);
     await publishFile(path, (temporary) => writeFile(temporary, passed));
-    precision = passed;
+    return passed;
+  }
+
+  const precision = await settle(check, ladder);
+  if (check.own && device === "cpu" && precision !== "float32") {
+    return {
+      model,
+      device,
+      precision: await settle(check.own, ladder.slice(ladder.indexOf(precision)), check.own.key),
+    };
   }
   if (precision !== ladder[0]) {
     options.onProgress?.({

@@ -9,7 +9,7 @@ import { type Adapter, adaptCheckpoint } from "./adapter/checkpoint.js";
 import { ADAPTER_CONFIG, adapterSchema } from "./adapter/config.js";
 import { type Checkpoint, openCheckpoint } from "./checkpoint.js";
 import { parseConfig, readConfig } from "./config.js";
-import { tokenizerFile } from "./tokenizer.js";
+import { loadTokenizer, tokenizerFile } from "./tokenizer.js";
 
 export interface Model extends Network {
   /** An adapter's revision is its own and its base model's, joined by `+`. */
@@ -21,6 +21,8 @@ export interface Model extends Network {
   checkpoint: Checkpoint;
   /** The URLs of the code that is particular to this model, for `codeHash`. */
   modules: string[];
+  /** No fewer than the tokens in a decoder's head. */
+  mostTokens(control: Control): Promise<number>;
 }
 
 const unquantised = z.null({ error: "Quantised checkpoints are not supported; name the original model" }).optional();
@@ -63,8 +65,19 @@ function describeModel(repository: Repository, config: Config): Model {
   }
   const network = family.architecture((schema) => parseConfig(config, schema, `config.json of ${source.name}`));
   const checkpoint = openCheckpoint(repository, network.aliases);
-  return { ...network, source, family: config.model_type, repository, checkpoint, modules: [family.module] };
+  return {
+    ...network,
+    source,
+    family: config.model_type,
+    repository,
+    checkpoint,
+    modules: [family.module],
+    mostTokens: async () => network.vocabulary!,
+  };
 }
+
+/** Embeddings that have grown are padded to a round number of rows. */
+const MOST_PADDING = 1024;
 
 async function adaptModel(adapter: Adapter, pinned: PinnedModel, control: Control): Promise<Model> {
   const own = adapter.repository;
@@ -80,10 +93,15 @@ async function adaptModel(adapter: Adapter, pinned: PinnedModel, control: Contro
     vocab_size: null,
     text_config: config.text_config && { ...config.text_config, vocab_size: null },
   });
+  const hasTokenizer = own.has("tokenizer.json") || tokenizerFile(own);
   return {
     ...base,
     source,
-    repository: own.has("tokenizer.json") || tokenizerFile(own) ? own : repository,
+    repository: hasTokenizer ? own : repository,
+    async mostTokens(control) {
+      const tokenizerSize = hasTokenizer ? (await loadTokenizer(own, control)).size : 0;
+      return Math.max(await describeModel(repository, config).mostTokens(control), tokenizerSize) + MOST_PADDING;
+    },
     checkpoint: adaptCheckpoint(base.checkpoint, adapter, base),
   };
 }

@@ -5,12 +5,21 @@ import type { Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
 import { addTokens, convertTokenizer, OLDER_TOKENIZER_FILES } from "./older-tokenizers.js";
 
+/** Where a text's tokens lie in it. */
+export interface Reading {
+  /** Its ids without the special ones that the tokenizer added. */
+  content: number[];
+  /** The UTF-8 bytes from the end of its first token to the end of what was kept. */
+  bytesAfterFirst: number;
+}
+
 export interface Tokenizer {
+  size: number;
   /** Cuts each text to `maxTokens`, special tokens included. `specials: false` adds none. */
   encode(
     texts: readonly string[],
     options: { maxTokens: number; specials?: boolean },
-  ): Promise<{ ids: number[][]; cut: boolean[] }>;
+  ): Promise<{ ids: number[][]; cut: boolean[]; reading(index: number): Reading }>;
 }
 
 /** In order of preference. */
@@ -48,6 +57,7 @@ export async function loadTokenizer(repository: Repository, control: Control = {
   native.disableTruncation();
 
   return {
+    size: native.getVocabSize(true),
     async encode(texts, { maxTokens, specials = true }) {
       const cut = texts.map(() => false);
       const encodings = texts.length ? await native.encodeBatch(texts as string[], { addSpecialTokens: specials }) : [];
@@ -58,7 +68,17 @@ export async function loadTokenizer(repository: Repository, control: Control = {
         const closing = whole.slice(encoding.getSpecialTokensMask().lastIndexOf(0) + 1);
         return [...whole.slice(0, maxTokens - closing.length), ...closing];
       });
-      return { ids, cut };
+      function reading(index: number): Reading {
+        const [isSpecial, offsets] = [encodings[index]!.getSpecialTokensMask(), encodings[index]!.getOffsets()];
+        const kept = ids[index]!.length - (isSpecial.length - 1 - isSpecial.lastIndexOf(0));
+        // Offsets count code points.
+        const letters = [...texts[index]!].slice(offsets[0]?.[1], cut[index] ? offsets[kept - 1]![1] : undefined);
+        return {
+          content: ids[index]!.filter((_, at) => at < kept && !isSpecial[at]),
+          bytesAfterFirst: Buffer.byteLength(letters.join("")),
+        };
+      }
+      return { ids, cut, reading };
     },
   };
 }

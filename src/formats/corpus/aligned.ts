@@ -1,8 +1,8 @@
 import { findLanguages, namedLanguages, requireLanguages } from "../../catalog/find.js";
 import { splitPair } from "../../catalog/label.js";
 import { LingrankError } from "../../errors.js";
-import { alignedLength, type TextFile } from "../text/lines.js";
-import { type Corpus, type CorpusOptions, onlyBaseline } from "./corpus.js";
+import { alignedLength } from "../text/lines.js";
+import { type Corpus, type CorpusOptions, type CorpusText, onlyBaseline } from "./corpus.js";
 
 export const DEFAULT_BASELINE = "en";
 
@@ -25,7 +25,7 @@ function pairOf(query: string, ids: readonly string[], corpus: string): [string,
 /** A corpus with the same sentences in every language, so that any two of them make a pair. */
 export function alignedCorpus(
   name: string,
-  files: Map<string, () => Promise<TextFile>>,
+  files: Map<string, () => Promise<CorpusText>>,
   options: CorpusOptions,
 ): Corpus {
   const ids = [...files.keys()];
@@ -40,7 +40,7 @@ export function alignedCorpus(
   for (const pair of pairs) if (pair) chosen.set(pair.join("-"), pair);
   if (chosen.size === 0) throw onlyBaseline(name);
 
-  const baselines = new Map<string, Promise<TextFile>>();
+  const baselines = new Map<string, Promise<CorpusText>>();
   const languages = Array.from(chosen, ([id, [baseline, other]]) => ({
     id,
     baseline,
@@ -51,7 +51,7 @@ export function alignedCorpus(
       const length = alignedLength(first, second);
       // Languages that get the very same array share the work on it.
       const shared = length === first.lines.length ? first.lines : first.lines.slice(0, length);
-      return { baseline: shared, translation: second.lines.slice(0, length) };
+      return { baseline: shared, translation: second.lines.slice(0, length), ids: second.ids };
     },
   }));
   return { name, aligned: new Set(languages.map(({ baseline }) => baseline)).size === 1, languages };

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { findLanguages } from "../../catalog/find.js";
 import { readUnits } from "../bilingual/read.js";
 import type { TranslationUnit, Variant } from "../bilingual/unit.js";
@@ -15,9 +16,11 @@ export async function bilingualCorpus(name: string, paths: readonly string[], op
       if (variants.some(({ language }) => !language)) {
         throw badInput(`${path}, line ${unit.line}`, "the file does not name its source and target language.");
       }
+      const id = `${paths.length > 1 ? `${basename(path)}:` : ""}${unit.id ?? unit.line}`;
       const first = baselineOf(unit, options.baseline ?? DEFAULT_BASELINE);
       for (const other of variants) {
-        if (other.language !== first.language) bitexts.add([first.language!, other.language!], first.text, other.text);
+        if (other.language !== first.language)
+          bitexts.add([first.language!, other.language!], first.text, other.text, id);
       }
     }
   }

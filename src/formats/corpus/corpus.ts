@@ -1,11 +1,27 @@
 import { LingrankError } from "../../errors.js";
 import type { Control } from "../../options.js";
+import { IN_MEMORY } from "../input.js";
+import type { TextFile } from "../text/lines.js";
 
 /** Row i of `translation` translates row i of `baseline`. A row with an empty side stays in place. */
 export interface SentencePairs {
   baseline: string[];
   translation: string[];
+  /** Per row, its id or line in the input. Absent where row i is line i + 1. */
+  ids?: RowId[];
 }
+
+export type RowId = string | number;
+
+/** A file's lines, or a column of a table with the ids of its rows. */
+export interface CorpusText extends TextFile {
+  ids?: RowId[];
+}
+
+/** Each language's texts. Unless they are monolingual, the texts at one index translate each other. */
+export type CorpusTexts = Readonly<Record<string, readonly string[]>>;
+
+export const corpusName = (corpus: string | CorpusTexts): string => (typeof corpus === "string" ? corpus : IN_MEMORY);
 
 export interface CorpusLanguage {
   /** The label as the input spells it. In a corpus of arbitrary pairs it names both sides: `fra-ita`. */
@@ -34,7 +50,7 @@ export interface CorpusOptions extends Control {
 /** One language's sentences, translations of nothing in particular. */
 export interface PlainTexts {
   id: string;
-  texts(): Promise<string[]>;
+  texts(): Promise<CorpusText>;
 }
 
 export const onlyBaseline = (corpus: string) =>

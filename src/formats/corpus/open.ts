@@ -2,16 +2,24 @@ import { basename, extname, posix } from "node:path";
 import { selectLanguages } from "../../catalog/find.js";
 import { listed } from "../../present/format.js";
 import { BILINGUAL_FILE } from "../bilingual/read.js";
-import { badInput, inspect } from "../input.js";
-import { readLines, readTextFile, type TextFile } from "../text/lines.js";
+import { badInput, IN_MEMORY, inspect } from "../input.js";
+import { TABLE_FILE } from "../table/read.js";
+import { readTextFile, type TextFile } from "../text/lines.js";
 import { alignedCorpus } from "./aligned.js";
 import { bilingualCorpus } from "./bilingual.js";
-import type { Corpus, CorpusOptions, PlainTexts } from "./corpus.js";
+import {
+  type Corpus,
+  type CorpusOptions,
+  type CorpusText,
+  type CorpusTexts,
+  corpusName,
+  type PlainTexts,
+} from "./corpus.js";
 import { floresArchiveFiles, floresPlusFiles } from "./flores.js";
 import { labelFiles } from "./line-files.js";
 import { findBitexts } from "./pair-folders.js";
 import { pairedCorpus } from "./paired.js";
-import { tableCorpus } from "./tables.js";
+import { tableCorpus, tableTexts } from "./tables.js";
 import { builtInTree, byFolder, folderTree, type Tree } from "./tree.js";
 
 const HUB_CORPORA = new Map([
@@ -20,7 +28,8 @@ const HUB_CORPORA = new Map([
 ]);
 
 /** `udhr`, `opus100` and `flores` are always the built-in corpora; `./flores` is a folder of that name. */
-export async function openCorpus(nameOrPath: string, options: CorpusOptions = {}): Promise<Corpus> {
+export async function openCorpus(nameOrPath: string | CorpusTexts, options: CorpusOptions = {}): Promise<Corpus> {
+  if (typeof nameOrPath !== "string") return alignedCorpus(IN_MEMORY, inMemory(nameOrPath), options);
   if (nameOrPath === "udhr") return (await import("./udhr.js")).openUdhr(options);
   const tree = await builtInTree(
     nameOrPath,
@@ -69,14 +78,26 @@ function lineFiles(tree: Tree, least: number): Map<string, () => Promise<TextFil
   );
 }
 
-/** Text that need not be parallel: a folder of `<language>.txt` files, or one such file. Blank lines are left out. */
-export async function openTexts(path: string, options: Pick<CorpusOptions, "languages"> = {}): Promise<PlainTexts[]> {
-  const files = (await inspect(path)).isDirectory()
-    ? lineFiles(await folderTree(path), 1)
-    : new Map([[basename(path, extname(path)), async () => ({ lines: await readLines(path) })]]);
-  if (files.size === 0) throw badInput(path, "there are no text files such as de.txt here.");
-  return selectLanguages(options.languages, [...files.keys()], path).map((id) => ({
+type Readers = Map<string, () => Promise<CorpusText>>;
+
+const inMemory = (corpus: CorpusTexts): Readers =>
+  new Map(
+    Object.entries(corpus).map(([id, texts]) => [id, async () => ({ place: `the list for ${id}`, lines: [...texts] })]),
+  );
+
+/** Text that need not be parallel: a folder of `<language>.txt` files, one such file, or a table. */
+export async function openTexts(corpus: string | CorpusTexts, options: CorpusOptions = {}): Promise<PlainTexts[]> {
+  const files = typeof corpus === "string" ? await textReaders(corpus, options) : inMemory(corpus);
+  if (files.size === 0) throw badInput(corpusName(corpus), "there are no text files such as de.txt here.");
+  return selectLanguages(options.languages, [...files.keys()], corpusName(corpus)).map((id) => ({
     id,
-    texts: async () => (await files.get(id)!()).lines.filter((line) => line.trim()),
+    texts: files.get(id)!,
   }));
+}
+
+async function textReaders(path: string, options: CorpusOptions): Promise<Readers> {
+  if ((await inspect(path)).isDirectory()) return lineFiles(await folderTree(path), 1);
+  if (BILINGUAL_FILE.test(path)) throw badInput(path, "this file holds translations. Leave out --monolingual.");
+  if (!TABLE_FILE.test(path)) return new Map([[basename(path, extname(path)), () => readTextFile(path)]]);
+  return new Map(Array.from(await tableTexts(path, options), ([id, text]) => [id, async () => text]));
 }

@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { findLanguages, namedLanguages, requireLanguages } from "../../catalog/find.js";
 import { badInput } from "../input.js";
 import { DEFAULT_BASELINE } from "./aligned.js";
-import { type Corpus, type CorpusLanguage, type CorpusOptions, onlyBaseline } from "./corpus.js";
+import { type Corpus, type CorpusLanguage, type CorpusOptions, onlyBaseline, type RowId } from "./corpus.js";
 
 /** Two languages with sentences of their own. */
 export interface Bitext {
   sides: [string, string];
   /** Left out of the whole corpus unless its side is the baseline or it is asked for by name. */
   onRequest?: boolean;
-  read(): Promise<[string[], string[]]>;
+  read(): Promise<[string[], string[], ids?: RowId[]]>;
 }
 
 /** Turns each bitext so that the baseline comes first. Where English is only the default, other pairs stay as they are. */
@@ -30,8 +30,8 @@ export function pairedCorpus(name: string, bitexts: readonly Bitext[], options: 
       id: plain && !shared ? second : `${first}-${second}`,
       baseline: first,
       async pairs() {
-        const [a, b] = await bitext.read();
-        return turned ? { baseline: b, translation: a } : { baseline: a, translation: b };
+        const [a, b, ids] = await bitext.read();
+        return turned ? { baseline: b, translation: a, ids } : { baseline: a, translation: b, ids };
       },
     };
     return {
@@ -58,14 +58,15 @@ export function pairedCorpus(name: string, bitexts: readonly Bitext[], options: 
 
 /** Gathers sentence pairs in any order into bitexts. */
 export class BitextCollector {
-  private readonly bitexts = new Map<string, { sides: [string, string]; texts: [string[], string[]] }>();
+  private readonly bitexts = new Map<string, { sides: [string, string]; texts: [string[], string[], RowId[]] }>();
 
-  add(sides: [string, string], first: string, second: string): void {
+  add(sides: [string, string], first: string, second: string, id: RowId): void {
     const key = sides.join("\n");
-    if (!this.bitexts.has(key)) this.bitexts.set(key, { sides, texts: [[], []] });
+    if (!this.bitexts.has(key)) this.bitexts.set(key, { sides, texts: [[], [], []] });
     const { texts } = this.bitexts.get(key)!;
     texts[0].push(first);
     texts[1].push(second);
+    texts[2].push(id);
   }
 
   /** With all sentences in memory, whether the languages share their baseline can simply be checked. */

@@ -1,3 +1,4 @@
+import { basename, extname } from "node:path";
 import { describeLanguage } from "../../catalog/describe.js";
 import { splitPair } from "../../catalog/label.js";
 import { counted } from "../../present/format.js";
@@ -6,9 +7,8 @@ import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, SOURCE_LANGUAGE_NAMES } from ".
 import { isNumeric } from "../table/numbers.js";
 import { cellsOf, columnTexts, findColumn, readSheets, requireColumn, type Table } from "../table/read.js";
 import { foldName, labelAt } from "../table/sheet.js";
-import type { TextFile } from "../text/lines.js";
 import { alignedCorpus, DEFAULT_BASELINE } from "./aligned.js";
-import type { Corpus, CorpusOptions } from "./corpus.js";
+import type { Corpus, CorpusOptions, CorpusText, RowId } from "./corpus.js";
 import { BitextCollector } from "./paired.js";
 
 const TEXT_NAMES = ["text", "sentence"];
@@ -48,7 +48,7 @@ export async function tableCorpus(path: string, options: CorpusOptions): Promise
       addPairs(bitexts, table, options);
       continue;
     }
-    const texts = layout === "texts" ? pivot(table) : languageColumns(table, options);
+    const { texts, ids } = layout === "texts" ? pivot(table) : byColumn(table, options);
     const others =
       layout === "texts"
         ? []
@@ -58,16 +58,59 @@ export async function tableCorpus(path: string, options: CorpusOptions): Promise
         `${table.sheet.place}: ${counted(others.length, "column")} not read as a language: ${quotedList(others)}.`,
       );
     const files = new Map(
-      Array.from(texts, ([id, lines]) => [id, async (): Promise<TextFile> => ({ place: path, lines })]),
+      Array.from(texts, ([id, lines]) => [id, async (): Promise<CorpusText> => ({ place: path, lines, ids })]),
     );
     if (tables.length === 1) return alignedCorpus(path, files, options);
     for (const { id, baseline, pairs } of alignedCorpus(table.sheet.place, files, { baseline: options.baseline })
       .languages) {
       const rows = await pairs();
-      for (const [row, text] of rows.baseline.entries()) bitexts.add([baseline, id], text, rows.translation[row]!);
+      for (const [row, text] of rows.baseline.entries())
+        bitexts.add([baseline, id], text, rows.translation[row]!, ids[row]!);
     }
   }
   return bitexts.corpus(path, options);
+}
+
+/** What the table calls its rows, else their lines. `taken` columns hold a language. */
+function rowIds({ sheet, rows, lines }: Table, taken: (name: string) => boolean = () => false): RowId[] {
+  const names = new Set(SEGMENT_NAMES.map(foldName));
+  const column = sheet.header.findIndex((name) => names.has(foldName(name)) && !taken(name));
+  return lines.map((line, row) => (column < 0 || rows[row]![column] === "" ? line : rows[row]![column]!));
+}
+
+function byColumn(table: Table, options: CorpusOptions) {
+  const texts = languageColumns(table, options);
+  return { texts, ids: rowIds(table, (name) => texts.has(name)) };
+}
+
+/** A table of texts that need not be parallel: a row per text, or a column per language. */
+export async function tableTexts(path: string, options: CorpusOptions): Promise<Map<string, CorpusText>> {
+  const found = new Map<string, Required<CorpusText>>();
+  function add(language: string, text: string, id: RowId): void {
+    if (!found.has(language)) found.set(language, { place: path, lines: [], ids: [] });
+    found.get(language)!.lines.push(text);
+    found.get(language)!.ids.push(id);
+  }
+  const tables = await readSheets(path, EXPECTED);
+  for (const table of tables) {
+    const { sheet, rows, lines } = table;
+    const [language, text] = [findColumn(sheet, COLUMN_NAMES.language), findColumn(sheet, TEXT_NAMES)];
+    if (text < 0) {
+      const { texts, ids } = byColumn(table, options);
+      for (const [id, own] of texts) for (const [row, line] of own.entries()) add(id, line, ids[row]!);
+      if (texts.size === 0 && tables.length > 1)
+        options.onProgress?.({ type: "notice", message: `${sheet.place} holds no texts and was skipped.` });
+      continue;
+    }
+    const [ids, only] = [rowIds(table), sheet.siblings ? sheet.name! : basename(path, extname(path))];
+    for (const [index, row] of rows.entries())
+      add(language < 0 ? only : labelAt(sheet, row, language, lines[index]!), String(row[text]), ids[index]!);
+  }
+  if (found.size > 0) return found;
+  throw badInput(
+    path,
+    `expected the columns language and text, or a column per language. Found ${quotedList(tables[0]!.sheet.header)}.`,
+  );
 }
 
 /** The columns that name a known language, or a label that the user asked for. */
@@ -86,7 +129,8 @@ function languageColumns(table: Table, { baseline, languages = [] }: CorpusOptio
   return columns;
 }
 
-function addPairs(bitexts: BitextCollector, { sheet, rows, lines }: Table, options: CorpusOptions): void {
+function addPairs(bitexts: BitextCollector, table: Table, options: CorpusOptions): void {
+  const [{ sheet, rows, lines }, ids] = [table, rowIds(table)];
   const [language, sourceLanguage] = [COLUMN_NAMES.language, SOURCE_LANGUAGE_NAMES].map((names) =>
     findColumn(sheet, names),
   ) as [number, number];
@@ -99,12 +143,12 @@ function addPairs(bitexts: BitextCollector, { sheet, rows, lines }: Table, optio
     const label = language < 0 ? sheetLanguage : labelAt(sheet, row, language, lines[index]!);
     const from =
       sourceLanguage < 0 ? (options.baseline ?? DEFAULT_BASELINE) : labelAt(sheet, row, sourceLanguage, lines[index]!);
-    bitexts.add(splitPair(label) ?? [from, label], String(row[source]), String(row[translation]));
+    bitexts.add(splitPair(label) ?? [from, label], String(row[source]), String(row[translation]), ids[index]!);
   }
 }
 
 /** One row per sentence becomes one list per language, with "" for the segments that a language lacks. */
-function pivot({ sheet, rows, lines }: Table): Map<string, string[]> {
+function pivot({ sheet, rows, lines }: Table): { texts: Map<string, string[]>; ids: RowId[] } {
   const [language, segment, text] = [COLUMN_NAMES.language, SEGMENT_NAMES, TEXT_NAMES].map((names) =>
     requireColumn(sheet, names),
   ) as [number, number, number];
@@ -117,5 +161,6 @@ function pivot({ sheet, rows, lines }: Table): Map<string, string[]> {
     languages.set(id, texts.set(key, String(row[text])));
     segments.add(key);
   }
-  return new Map(Array.from(languages, ([id, texts]) => [id, Array.from(segments, (key) => texts.get(key) ?? "")]));
+  const ids = [...segments];
+  return { texts: new Map(Array.from(languages, ([id, texts]) => [id, ids.map((key) => texts.get(key) ?? "")])), ids };
 }

@@ -3,6 +3,7 @@ import { selectLanguages } from "../../catalog/find.js";
 import type { Control } from "../../options.js";
 import { builtInTree, folderTree, type Tree } from "../corpus/tree.js";
 import { badInput, inspect, quotedList } from "../input.js";
+import { type TableSource, tablePlace } from "../table/read.js";
 import { findQuestionFiles, labelFile } from "./files.js";
 import type { LanguageQuestions } from "./question.js";
 import { readQuestions } from "./table.js";
@@ -22,7 +23,8 @@ interface TaskOptions extends Control {
 }
 
 /** `arc`, `mmlu` and `belebele` are always the built-in tasks; `./arc` is a folder of that name. */
-export async function readTask(nameOrPath: string, options: TaskOptions = {}): Promise<LanguageQuestions[]> {
+export async function readTask(nameOrPath: TableSource, options: TaskOptions = {}): Promise<LanguageQuestions[]> {
+  if (typeof nameOrPath !== "string") return readOne(nameOrPath, "questions", options);
   const tree = await builtInTree(
     nameOrPath,
     { kind: "task", names: "arc, mmlu, belebele", datasets: HUB_TASKS },
@@ -37,9 +39,13 @@ export async function readTask(nameOrPath: string, options: TaskOptions = {}): P
   if ((await inspect(nameOrPath)).isDirectory()) return readTree(await folderTree(nameOrPath), options, optionCount);
 
   const { language } = labelFile(`${basename(dirname(whole))}/${basename(whole)}`);
-  const languages = await readQuestions([nameOrPath], language, optionCount);
+  return readOne(nameOrPath, language, options, optionCount);
+}
+
+async function readOne(source: TableSource, label: string, options: TaskOptions, optionCount?: number) {
+  const languages = await readQuestions([source], label, optionCount);
   const ids = languages.map(({ id }) => id);
-  const wanted = new Set(selectLanguages(options.languages, ids, nameOrPath));
+  const wanted = new Set(selectLanguages(options.languages, ids, tablePlace(source)));
   return languages.filter(({ id }) => wanted.has(id));
 }
 

@@ -1,6 +1,6 @@
 import { badInput, overLimit, quoted, quotedList } from "../input.js";
 import { COLUMN_NAMES } from "../table/column-names.js";
-import { findColumn, readSheets, requireColumn, type Table } from "../table/read.js";
+import { findColumn, readSheets, requireColumn, type Table, type TableSource } from "../table/read.js";
 import type { Cell, Sheet } from "../table/sheet.js";
 import { readAnswers } from "./answers.js";
 import { type LanguageQuestions, LETTERS } from "./question.js";
@@ -98,7 +98,7 @@ const MAX_CHARACTERS = 200_000;
  * several, else `label`. With `optionCount`, only the questions that have so many options.
  */
 export async function readQuestions(
-  paths: string[],
+  paths: readonly TableSource[],
   label: string,
   optionCount?: number,
 ): Promise<LanguageQuestions[]> {

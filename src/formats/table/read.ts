@@ -1,13 +1,19 @@
 import { extname } from "node:path";
-import { badInput, quoted, quotedList } from "../input.js";
+import { badInput, IN_MEMORY, quoted, quotedList } from "../input.js";
 import { findDialect, streamRecords } from "./delimited.js";
 import { underHeader } from "./header.js";
 import { jsonBlocks, jsonLinesBlocks } from "./json.js";
 import { parseFigures } from "./numbers.js";
+import { objectRows } from "./objects.js";
 import { type Cell, foldName, type RowBlock, type Sheet } from "./sheet.js";
 
 /** A whole sheet in memory. */
 export type Table = RowBlock;
+
+/** A file, or objects with a key per column. */
+export type TableSource = string | readonly object[];
+
+export const tablePlace = (source: TableSource): string => (typeof source === "string" ? source : IN_MEMORY);
 
 export const TABLE_FILE = /\.(csv|tsv|tab|jsonl|ndjson|json|parquet|xlsx|xlsm)$/i;
 
@@ -15,7 +21,12 @@ export const TABLE_FILE = /\.(csv|tsv|tab|jsonl|ndjson|json|parquet|xlsx|xlsm)$/
  * Streams a CSV, TSV, JSON Lines, JSON, Parquet or xlsx file; any other name is read as CSV or TSV.
  * `expected` header names help to tell the header from title rows above it.
  */
-export async function* streamTable(path: string, expected: readonly string[] = []): AsyncGenerator<RowBlock> {
+export async function* streamTable(source: TableSource, expected: readonly string[] = []): AsyncGenerator<RowBlock> {
+  if (typeof source === "string") yield* fileBlocks(source, expected);
+  else yield objectRows(IN_MEMORY, "row")(source);
+}
+
+async function* fileBlocks(path: string, expected: readonly string[]): AsyncGenerator<RowBlock> {
   const extension = extname(path).toLowerCase();
   if (extension === ".jsonl" || extension === ".ndjson") yield* jsonLinesBlocks(path);
   else if (extension === ".json") yield* jsonBlocks(path);
@@ -37,16 +48,16 @@ export async function* streamTable(path: string, expected: readonly string[] = [
 }
 
 /** Each sheet that has rows. A file that is no workbook has one. */
-export async function readSheets(path: string, expected?: readonly string[]): Promise<Table[]> {
+export async function readSheets(source: TableSource, expected?: readonly string[]): Promise<Table[]> {
   const tables = new Map<string, Table>();
-  for await (const { sheet, rows, lines } of streamTable(path, expected)) {
+  for await (const { sheet, rows, lines } of streamTable(source, expected)) {
     const table = tables.get(sheet.place) ?? { sheet, rows: [], lines: [] };
     tables.set(sheet.place, Object.assign(table, { sheet }));
     for (const row of rows) table.rows.push(row);
     for (const line of lines) table.lines.push(line);
   }
   const filled = [...tables.values()].filter(({ rows }) => rows.length > 0);
-  if (filled.length === 0) throw badInput(path, "there are no rows under a header.");
+  if (filled.length === 0) throw badInput(tablePlace(source), "there are no rows under a header.");
   for (const { sheet, rows } of filled) for (const row of rows) while (row.length < sheet.header.length) row.push("");
   return filled;
 }

@@ -4,7 +4,7 @@ import { badInput, inspect, shortNames } from "../input.js";
 import { TABLE_FILE } from "../table/read.js";
 import { isEsaFile, readEsa } from "./esa.js";
 import { isRatingTable, type RatingOptions, readRatingTable } from "./rating-tables.js";
-import type { HumanRating, InputPaths } from "./types.js";
+import type { HumanRating } from "./types.js";
 import { findWmtFolder, namesIn, readScoreFile } from "./wmt-files.js";
 
 const SCORE_FILE = /^([^.]+)\.(.+)\.(seg|sys)\.score$/;
@@ -20,7 +20,10 @@ interface RatingFiles {
 }
 
 /** Reads tables of ratings, mt-metrics-eval's score files, WMT24's ESA files, and folders that hold such files. */
-export async function readHumanRatings(paths: InputPaths, options: RatingOptions = {}): Promise<RatingFiles> {
+export async function readHumanRatings(
+  paths: string | readonly string[],
+  options: RatingOptions = {},
+): Promise<RatingFiles> {
   const found = new Map<string, string>();
   const skipped: string[] = [];
   for (const path of [paths].flat()) {

@@ -1,27 +1,30 @@
 import { existsSync } from "node:fs";
 import { BILINGUAL_FILE } from "../bilingual/read.js";
-import { badInput, inspect } from "../input.js";
+import { badInput, IN_MEMORY, inspect } from "../input.js";
 import { TABLE_FILE } from "../table/read.js";
 import { TableBuilder } from "./builder.js";
 import { isPattern } from "./pattern.js";
 import { addTable } from "./tables.js";
 import { addFiles, addTree } from "./trees.js";
-import type { InputPaths, TranslationInputOptions, TranslationTable } from "./types.js";
+import type { TranslationInputOptions, TranslationSource, TranslationTable } from "./types.js";
 import { findWmtFolder } from "./wmt-files.js";
 import { addWmtScores } from "./wmt-scores.js";
 import { addWmtSystems } from "./wmt-systems.js";
 
-export const inputName = (input: InputPaths): string => [input].flat().join(", ");
+const pathsIn = (input: TranslationSource): string[] => [input].flat().filter((item) => typeof item === "string");
+
+export const inputName = (input: TranslationSource): string => pathsIn(input).join(", ") || IN_MEMORY;
 
 /** Reads a table, a WMT or mt-metrics-eval folder, the files that fit a pattern, or a file for each solution. */
 export async function readTranslations(
-  input: InputPaths,
+  input: TranslationSource,
   options: TranslationInputOptions = {},
 ): Promise<TranslationTable> {
   const builder = new TableBuilder(inputName(input), options);
-  const paths = [input].flat();
+  const paths = pathsIn(input);
   const [path] = paths;
-  if (path === undefined || paths.length > 1) await addFiles(builder, paths);
+  if (path === undefined) await addTable(builder, input as readonly object[]);
+  else if (paths.length > 1) await addFiles(builder, paths);
   else if (isPattern(path) && !existsSync(path)) await addTree(builder, path);
   else if ((await inspect(path)).isDirectory()) await addFolder(builder, path);
   else if (BILINGUAL_FILE.test(path) || (options.source !== undefined && !TABLE_FILE.test(path)))

@@ -2,7 +2,7 @@ import { describeLanguage } from "../../catalog/describe.js";
 import { badInput, quoted, quotedList } from "../input.js";
 import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, type Role, SOURCE_LANGUAGE_NAMES } from "../table/column-names.js";
 import { isNumeric, parseScore, scoreAt } from "../table/numbers.js";
-import { findColumn, requireColumn, streamTable } from "../table/read.js";
+import { findColumn, requireColumn, streamTable, type TableSource } from "../table/read.js";
 import { foldName, labelAt, type RowBlock, type Sheet } from "../table/sheet.js";
 import type { TableBuilder } from "./builder.js";
 import { inDocument, type TranslationRow } from "./language-builder.js";
@@ -147,12 +147,12 @@ function wideSlots(block: RowBlock, columns: number[], hasSource: boolean, build
 }
 
 /** A long table (a row per translation) or a wide one (a column per solution), in any table format. */
-export async function addTable(builder: TableBuilder, path: string, given: Given = {}): Promise<void> {
+export async function addTable(builder: TableBuilder, source: TableSource, given: Given = {}): Promise<void> {
   const { columns = {}, signal } = builder.options;
   const expected = [...Object.values(COLUMN_NAMES).flat(), ...Object.values(columns), ...builder.metrics];
   const layouts = new Map<Sheet, TableLayout>();
   const skipped: RowBlock[] = [];
-  for await (const block of streamTable(path, expected)) {
+  for await (const block of streamTable(source, expected)) {
     signal?.throwIfAborted();
     const { sheet } = block;
     if (block.rows.length === 0) continue;

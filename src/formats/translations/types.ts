@@ -38,8 +38,8 @@ export interface TranslationTable {
   warnings: string[];
 }
 
-/** A file, folder or pattern, or several files that hold one solution each. */
-export type InputPaths = string | readonly string[];
+/** A file, folder or pattern, several files that hold one solution each, or the rows of a table. */
+export type TranslationSource = string | readonly string[] | readonly object[];
 
 export interface TranslationInputOptions extends Control {
   /**

@@ -1,7 +1,8 @@
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue } from "bullmq";
-import type { Control } from "../../options.js";
+import { z } from "zod";
+import { CONTROL_OPTIONS, type Control, checkOptions, checkValue } from "../../options.js";
 import { abortable, WORKER_ENTRY } from "../handler.js";
 import { allThreadsEnded } from "../threads/pool.js";
 import { parseQueueAddress } from "./address.js";
@@ -32,6 +33,8 @@ const RECONSIDER_MS = 120_000;
 const SWEEP_TICKS = 60_000 / TICK_MS;
 
 export async function runWorker(options: WorkerOptions, entry = WORKER_ENTRY): Promise<void> {
+  checkOptions({ ...CONTROL_OPTIONS, queue: z.string(), idleSeconds: z.number().nonnegative() }, options);
+  checkValue("queue", z.string(), options.queue);
   const connection = await RedisConnection.connect(parseQueueAddress(options.queue), options);
   await new QueueWorker(connection, entry, options).serve();
 }

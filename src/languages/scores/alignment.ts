@@ -10,7 +10,7 @@ const JACKKNIFE_BELOW = 100;
 const NO_LENGTH = 1e-9;
 
 /** The dot products of one layer's text vectors: across the two sides, and within each. */
-interface AlignmentProducts {
+export interface AlignmentProducts {
   across: Gram;
   baseline: Gram;
   translation: Gram;

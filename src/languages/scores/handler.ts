@@ -10,8 +10,9 @@ import { type ModelSource, modelSourceSchema } from "../../record/engine.js";
 import { sum } from "../../stats/descriptive.js";
 import type { LanguageOptions } from "../options.js";
 import { type ScoredGroup, scoreGroup } from "./group.js";
-import { scorePrecisionCheck } from "./precision-check.js";
-import { type EmbeddedText, joinEmbedded, prepareBaseline } from "./states.js";
+import { sampleSchema, scorePrecisionCheck } from "./precision-check.js";
+import { statesAndLoss } from "./program.js";
+import { bitsOf, type EmbeddedText, joinEmbedded, prepareBaseline } from "./states.js";
 
 const floats = z.custom<Float32Array>((value) => value instanceof Float32Array);
 
@@ -25,8 +26,25 @@ const baselineLayerSchema = z.object({
   weightedLengths: floats,
 });
 
+const textFactsSchema = z.object({
+  text: z.string(),
+  tokens: z.int(),
+  cut: z.boolean(),
+  /** Its tokens without the special ones. */
+  content: z.array(z.int()),
+  /** The loss on its tokens after the first, if that is measured, and their UTF-8 bytes. */
+  bits: z.number().nullable(),
+  bytes: z.int(),
+});
+export type TextFacts = z.infer<typeof textFactsSchema>;
+
+const NO_TEXT: EmbeddedText = {
+  facts: { text: "", tokens: 0, cut: false, content: [], bits: null, bytes: 0 },
+  state: null,
+};
+
 /** All that scoring needs of a group's baseline texts. Languages that share those texts share this. */
-const baselineSchema = z.object({ tokens: z.array(z.int()), truncated: z.int(), layers: z.array(baselineLayerSchema) });
+const baselineSchema = z.object({ facts: z.array(textFactsSchema), layers: z.array(baselineLayerSchema) });
 export type Baseline = z.infer<typeof baselineSchema>;
 
 const texts = z.array(z.string());
@@ -50,21 +68,29 @@ const MAX_TOKENS = 2048;
 
 export type ProbedModel = Awaited<ReturnType<typeof openProbedModel>>;
 
-/** A model and the layers that are read from it. Neither weights nor tokenizer are loaded yet. */
+/**
+ * A model and the layers that are read from it. Neither weights nor tokenizer are loaded yet. A `whole` model runs to
+ * its end: a decoder for its loss, and an encoder for the alignment of its last block.
+ */
 export async function openProbedModel(
   name: string | ModelSource,
-  wanted: LanguageOptions["layers"],
+  { layers: wanted, loss: whole = true }: Pick<LanguageOptions, "layers" | "loss"> = {},
   control: Control = {},
 ) {
   const model = await openModel(name, control);
   const layers = chooseLayers(model.blocks, wanted);
   const maxTokens = Math.min(MAX_TOKENS, model.maxTokens);
+  const hasLoss = whole && model.kind === "decoder";
+  const addsLast = whole && !hasLoss && !layers.includes(model.blocks);
   return {
     model,
     layers,
+    hasLoss,
     maxTokens,
-    program: hiddenStatesProgram(model, layers),
-    shape: { layers: layers.length, width: model.width },
+    program: hasLoss
+      ? await statesAndLoss(model, layers, control)
+      : hiddenStatesProgram(model, addsLast ? [...layers, model.blocks] : layers),
+    shape: { layers: layers.length, addsLast, width: model.width },
     async openEncoder() {
       const tokenizer = await loadTokenizer(model.repository, control);
       return (texts: readonly string[]) => tokenizer.encode(texts, { maxTokens });
@@ -100,21 +126,30 @@ export interface LanguageWorkResult extends UnitResult {
 export const languagesHandler = defineEngineHandler({
   kind: "languages",
   module: import.meta.url,
-  task: z.object({ model: modelSourceSchema, layers: z.array(z.int()) }),
+  task: z.object({
+    model: modelSourceSchema,
+    layers: z.array(z.int()),
+    loss: z.boolean(),
+    sample: sampleSchema.optional(),
+  }),
   work: languageWorkSchema,
-  open: ({ model, layers }, control) => openProbedModel(model, layers, control),
-  check: scorePrecisionCheck,
-  async run({ shape, encode, engine }, work): Promise<LanguageWorkResult> {
+  open: async (task, control) => ({ ...(await openProbedModel(task.model, task, control)), sample: task.sample }),
+  check: (opened) => scorePrecisionCheck(opened, opened.sample),
+  async run({ shape, hasLoss, encode, engine }, work): Promise<LanguageWorkResult> {
     let tokens = 0;
     async function embed(texts: string[]): Promise<EmbeddedText[]> {
       const distinct = [...new Set(texts)].filter(Boolean);
-      const { ids, cut } = await encode(distinct);
+      const { ids, cut, reading } = await encode(distinct);
       const states = await engine.run(ids);
       const byText = new Map(
-        distinct.map((text, at) => [text, { tokens: ids[at]!.length, cut: cut[at]!, state: states[at]! }]),
+        distinct.map((text, at) => {
+          const [{ content, bytesAfterFirst: bytes }, state] = [reading(at), states[at]!];
+          const bits = hasLoss ? bitsOf(state) : null;
+          return [text, { facts: { text, tokens: ids[at]!.length, cut: cut[at]!, content, bits, bytes }, state }];
+        }),
       );
-      const embedded = texts.map((text) => byText.get(text) ?? { tokens: 0, cut: false, state: null });
-      tokens += sum(embedded.map((text) => text.tokens));
+      const embedded = texts.map((text) => byText.get(text) ?? NO_TEXT);
+      tokens += sum(embedded.map(({ facts }) => facts.tokens));
       return embedded;
     }
     const embedded = await embed(work.texts);

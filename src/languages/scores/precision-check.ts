@@ -1,8 +1,10 @@
+import { z } from "zod";
 import type { PrecisionCheck } from "../../engine/device/precision.js";
-import { mean } from "../../stats/descriptive.js";
+import { mean, variance } from "../../stats/descriptive.js";
 import { centred, dot } from "../../stats/gram.js";
+import { shortHash } from "../../store/content-hash.js";
 import type { ProbedModel } from "./handler.js";
-import { gather, type Shape, VIEW } from "./states.js";
+import { bitsOf, gather, type Shape, VIEW } from "./states.js";
 
 /** Model-written. Each row is one sentence: in English, then in four scripts. */
 // biome-ignore format: one sentence a line
@@ -17,41 +19,101 @@ const SENTENCES = [
 const TEXTS = SENTENCES[0]!.map((_, language) => SENTENCES.map((row) => row[language]!));
 const PAIRS = SENTENCES.length;
 
-/** A run's scores should be within 0.003 and 0.005 of float32's. Its texts are others, so these leave a margin. */
-const ERROR_LIMITS = { similarity: 0.0025, alignment: 0.004 };
+/** How far from float32's a run's scores may be. That of `bits` is a share. */
+const LIMITS = { similarity: 0.003, alignment: 0.005, bits: 0.005 };
+/** The built-in texts are not the run's, so these leave a margin. */
+const BUILT_IN_LIMITS = { similarity: 0.0025, alignment: 0.004 };
+const COSINES = ["similarity", "alignment"] as const;
 
-/** Judges a precision by how far it moves the scores of a few short pairs. */
-export function scorePrecisionCheck({ shape, openEncoder }: ProbedModel): PrecisionCheck {
+/** Some of a run's own texts in one script. `baseline` is null where they are not parallel. */
+export const sampleSchema = z.object({ baseline: z.array(z.string()).nullable(), translation: z.array(z.string()) });
+export type TextSample = z.infer<typeof sampleSchema>;
+
+/** Enough to know the loss's error to about a quarter of its limit. */
+const SAMPLE_TOKENS = 1500;
+const FEWEST_TEXTS = 6;
+const FEWEST_BASELINE_TEXTS = 20;
+
+/** Judges a precision by how far it moves the scores of a few short pairs, and then those of `sample`. */
+export function scorePrecisionCheck(probe: ProbedModel, sample?: TextSample): PrecisionCheck {
+  const { shape, openEncoder } = probe;
   return {
     sequences: async () => (await (await openEncoder())(TEXTS.flat())).ids,
     errorRatio(exact, tried) {
       const errors = TEXTS.slice(1).flatMap((_, index) =>
-        (["similarity", "alignment"] as const).map((score) => {
-          const [a, b] = [exact, tried].map((states) => meanCosine(states, index + 1, score, shape));
-          return Math.abs(a! - b!) / ERROR_LIMITS[score];
+        COSINES.map((score) => {
+          const side = (states: Float32Array[], language: number) =>
+            states.slice(language * PAIRS, (language + 1) * PAIRS);
+          const [a, b] = [exact, tried].map((states) =>
+            mean(trueCosines(side(states, 0), side(states, index + 1), score, shape)),
+          );
+          return Math.abs(a! - b!) / BUILT_IN_LIMITS[score];
         }),
       );
       return Math.max(...errors);
     },
+    own: sample && { key: shortHash(sample), ...sampleCheck(probe, sample) },
   };
 }
 
-/** Of a language's true pairs. For alignment that is the first of its two terms, which carries most of its error. */
-function meanCosine(states: Float32Array[], language: number, score: keyof typeof ERROR_LIMITS, shape: Shape): number {
-  const { width } = shape;
+function sampleCheck(
+  { shape, hasLoss, openEncoder }: ProbedModel,
+  { baseline, translation }: TextSample,
+): PrecisionCheck {
+  const sidesOf = (rows: Float32Array[]) =>
+    baseline ? [rows.slice(0, rows.length / 2), rows.slice(rows.length / 2)] : [rows];
+  /** The sample may have been lucky, so half a standard error is added. */
+  const reach = (errors: ArrayLike<number>) =>
+    Math.abs(mean(errors)) + Math.sqrt(variance(errors) / errors.length || 0) / 2;
+  return {
+    async sequences() {
+      const encode = await openEncoder();
+      let tokens = 0;
+      const own = (await encode(translation)).ids.filter(({ length }, at) => {
+        tokens += length;
+        return tokens <= SAMPLE_TOKENS || at < FEWEST_TEXTS;
+      });
+      return [...(await encode(baseline?.slice(0, own.length) ?? [])).ids, ...own];
+    },
+    errorRatio(exact, tried) {
+      const [right, rough] = [sidesOf(exact), sidesOf(tried)];
+      const ofCosines = (baseline ? COSINES : []).map((score) => {
+        const [a, b] = [right, rough].map(([base, own]) => trueCosines(base!, own!, score, shape));
+        return reach(a!.map((cosine, pair) => b![pair]! - cosine)) / LIMITS[score];
+      });
+      const ofBits = (hasLoss ? right : []).map((rows, side) => {
+        // A script of many tokens leaves too little of the baseline to judge it by.
+        if (side < right.length - 1 && rows.length < FEWEST_BASELINE_TEXTS) return 0;
+        const errors = rows.map((row, text) => bitsOf(rough[side]![text]!) - bitsOf(row));
+        return reach(errors) / mean(rows.map(bitsOf)) / LIMITS.bits || 0;
+      });
+      return Math.max(0, ...ofCosines, ...ofBits);
+    },
+  };
+}
+
+/** Per pair, averaged over layers. For alignment that is the first of its two terms, which carries most of its error. */
+function trueCosines(
+  baseline: Float32Array[],
+  own: Float32Array[],
+  score: (typeof COSINES)[number],
+  { layers, width }: Shape,
+): Float64Array {
+  const size = own.length;
   const view = score === "similarity" ? VIEW.last : VIEW.unitMean;
   const products = (a: Float32Array, b: Float32Array) => {
-    const values = new Float64Array(PAIRS ** 2).map((_, at) =>
-      dot(a, b, width, Math.floor(at / PAIRS) * width, (at % PAIRS) * width),
+    const values = new Float64Array(size ** 2).map((_, at) =>
+      dot(a, b, width, Math.floor(at / size) * width, (at % size) * width),
     );
-    const matrix = score === "alignment" ? centred({ size: PAIRS, values }) : values;
-    return matrix.filter((_, at) => at % (PAIRS + 1) === 0);
+    const matrix = score === "alignment" ? centred({ size, values }) : values;
+    return matrix.filter((_, at) => at % (size + 1) === 0);
   };
-  const perLayer = Array.from({ length: shape.layers }, (_, layer) => {
-    const side = (index: number) => gather(states.slice(index * PAIRS, (index + 1) * PAIRS), { layer, view, width });
-    const [english, own] = [side(0), side(language)];
-    const [rows, columns] = [products(english, english), products(own, own)];
-    return mean(products(english, own).map((product, pair) => product / Math.sqrt(rows[pair]! * columns[pair]!) || 0));
-  });
-  return mean(perLayer);
+  const cosines = new Float64Array(size);
+  for (let layer = 0; layer < layers; layer++) {
+    const [a, b] = [gather(baseline, { layer, view, width }), gather(own, { layer, view, width })];
+    const [rows, columns] = [products(a, a), products(b, b)];
+    for (const [pair, product] of products(a, b).entries())
+      cosines[pair]! += (product / Math.sqrt(rows[pair]! * columns[pair]!) || 0) / layers;
+  }
+  return cosines;
 }

@@ -1,6 +1,6 @@
 import { dotProducts } from "../../engine/runtime/products.js";
 import { dot } from "../../stats/gram.js";
-import type { Baseline } from "./handler.js";
+import type { Baseline, TextFacts } from "./handler.js";
 
 /** The ways in which the engine pools a text's states, in the order of its output. */
 export const VIEW = { last: 0, unitMean: 1, weighted: 2 } as const;
@@ -8,16 +8,23 @@ export const VIEWS = Object.keys(VIEW).length;
 
 /** What the model made of some texts. An empty text has no tokens and no states. */
 export interface Embedded {
-  tokens: number[];
-  truncated: number;
+  facts: TextFacts[];
   /** Per text: [layer][view][width]. */
   states: (Float32Array | null)[];
 }
 
 export interface Shape {
+  /** The layers that the scores are averaged over. */
   layers: number;
+  /** Whether an encoder's last block follows them, for the sake of `compare`. */
+  addsLast: boolean;
   width: number;
 }
+
+export const probedLayers = ({ layers, addsLast }: Shape): number => layers + Number(addsLast);
+
+/** Where the loss is measured, a text's row ends in its log-likelihood. */
+export const bitsOf = (state: Float32Array): number => 0 - state.at(-1)! / Math.LN2;
 
 /** One layer and view of all the texts, as a matrix with a row per text. */
 export function gather(
@@ -34,10 +41,10 @@ export function rowLengths(matrix: Float32Array, width: number): Float32Array {
   return new Float32Array(matrix.length / width).map((_, row) => Math.sqrt(dot(matrix, matrix, width, row * width)));
 }
 
-export async function prepareBaseline({ tokens, truncated, states }: Embedded, shape: Shape): Promise<Baseline> {
+export async function prepareBaseline({ facts, states }: Embedded, shape: Shape): Promise<Baseline> {
   const { width } = shape;
   const layers: Baseline["layers"] = [];
-  for (let layer = 0; layer < shape.layers; layer++) {
+  for (let layer = 0; layer < probedLayers(shape); layer++) {
     const matrix = (view: number) => gather(states, { layer, view, width });
     const [last, unitMean, weighted] = [matrix(VIEW.last), matrix(VIEW.unitMean), matrix(VIEW.weighted)];
     layers.push({
@@ -49,7 +56,7 @@ export async function prepareBaseline({ tokens, truncated, states }: Embedded, s
       weightedLengths: rowLengths(weighted, width),
     });
   }
-  return { tokens, truncated, layers };
+  return { facts, layers };
 }
 
 /** A baseline goes out with every unit, and a large model's is 25 MB. Shared memory reaches threads without a copy. */
@@ -70,13 +77,11 @@ export function inSharedMemory(baseline: Baseline): Baseline {
 
 /** One text's part of `Embedded`. */
 export interface EmbeddedText {
-  tokens: number;
-  cut: boolean;
+  facts: TextFacts;
   state: Float32Array | null;
 }
 
 export const joinEmbedded = (texts: readonly EmbeddedText[]): Embedded => ({
-  tokens: texts.map(({ tokens }) => tokens),
-  truncated: texts.filter(({ cut }) => cut).length,
+  facts: texts.map(({ facts }) => facts),
   states: texts.map(({ state }) => state),
 });

@@ -20,7 +20,7 @@ export function accuracyPage({ model, task, settings, languages, warnings, signa
     format: finePercent,
     languages: measured,
   };
-  const guessing = measured.filter(({ score, chance }) => isAboveChance(score, chance) === false);
+  const guessing = measured.filter((language) => isAboveChance(language) === false);
   const chances = measured.flatMap(({ chance }) => chance ?? []);
   const { rank, accuracy, chance, questions, shortened, tooLong, resource } = ACCURACY_COLUMNS;
   const scores = [rank, accuracy, chance, ABOVE_CHANCE_COLUMN];

@@ -1,15 +1,21 @@
 import { LANGUAGE_COLUMN } from "../../present/columns.js";
-import { orderColumns, type RunNamer, scoreColumns, scoreFormat, shownChanges } from "../../present/compare.js";
 import {
-  capitalised,
-  counted,
-  finePercent,
-  hundredths,
-  lastPart,
-  type NumberFormat,
-  percent,
-  withSpan,
-} from "../../present/format.js";
+  allChanges,
+  failedChecks,
+  hasOrder,
+  orderColumns,
+  type RunNamer,
+  SCORE_NAMES,
+  type ScoreChanges,
+  type ScoreTable,
+  scoreColumns,
+  scoreFormat,
+  scoreTables,
+  scoreTitle,
+  shortLabels,
+  shownChanges,
+} from "../../present/compare.js";
+import { counted, finePercent, hundredths, percent, withSpan } from "../../present/format.js";
 import { labelled } from "../../present/labels.js";
 import type { CompareRecord } from "../../record/compare.js";
 import { Interval, type LegendEntry, LOOKS } from "../charts/marks.js";
@@ -26,19 +32,12 @@ const CHANGES = {
   unclear: { ...LOOKS.grey, label: "Unclear" },
 } satisfies Record<string, LegendEntry>;
 
-interface View extends CompareRecord {
-  short: RunNamer;
-  number: NumberFormat;
-  tickLabel?: (tick: number) => string;
-}
-
 export function comparePage(record: CompareRecord): RunPage {
   const { runs, score, warnings, signature } = record;
   const short = shortLabels(record);
-  const view = { ...record, short, number: scoreFormat(record), tickLabel: score === "accuracy" ? percent : undefined };
   const shown = shownChanges(record);
   return {
-    title: `${counted(runs.length, "run")} by ${score}`,
+    title: `${counted(runs.length, "run")} by ${SCORE_NAMES[score]}`,
     question: "How do these models compare, language by language?",
     headline: compareHeadline(record),
     findings: compareFindings(record),
@@ -47,17 +46,21 @@ export function comparePage(record: CompareRecord): RunPage {
     sections: [
       {
         title: "Side by side",
-        body: [
-          runs.length <= RUN_LOOKS.length && <SideBySide {...view} />,
-          <DataTable rows={record.languages} columns={[LANGUAGE_COLUMN, ...scoreColumns(record, short)]} />,
-        ],
+        body: scoreTables(record).flatMap((table) => [
+          runs.length <= RUN_LOOKS.length ? (
+            <SideBySide {...{ runs, short, ...table }} />
+          ) : (
+            <h3>{scoreTitle(table.score)}</h3>
+          ),
+          <DataTable rows={table.languages} columns={[LANGUAGE_COLUMN, ...scoreColumns(record, table, short)]} />,
+        ]),
       },
       shown.length > 0 && {
         title: "Gains and losses",
         lead: "Significance is Holm-corrected over the languages, so an interval can miss zero while the change stays unclear.",
-        body: shown.map((change) => <Changes view={view} {...change} />),
+        body: shown.map((change) => <Changes short={short} {...change} />),
       },
-      {
+      hasOrder(record) && {
         title: "Agreement on the order",
         lead: "The common sublist is the largest share of the languages that two runs put in the same order.",
         body: <DataTable rows={record.pairs} columns={Object.values(orderColumns(short))} />,
@@ -68,7 +71,8 @@ export function comparePage(record: CompareRecord): RunPage {
   };
 }
 
-function SideBySide({ runs, languages, score, short, number, tickLabel }: View) {
+function SideBySide({ runs, languages, score, short }: ScoreTable & { runs: CompareRecord["runs"]; short: RunNamer }) {
+  const [number, tickLabel] = [scoreFormat(score), score === "accuracy" ? percent : undefined];
   const scale = linearScale([0, ...languages.flatMap(({ scores }) => scores.flatMap(endsOf))], { label: tickLabel });
   const rows = labelled(languages).map(({ label, scores }) => ({
     label,
@@ -81,17 +85,11 @@ function SideBySide({ runs, languages, score, short, number, tickLabel }: View) 
     )),
   }));
   const legend = runs.map(({ label }, index) => ({ ...RUN_LOOKS[index]!, label: short(label) }));
-  return (
-    <RowChart
-      title={`${capitalised(score)}, with 95% intervals`}
-      {...{ legend, scale, rows }}
-      rowHeight={16 + 5 * runs.length}
-    />
-  );
+  return <RowChart title={scoreTitle(score)} {...{ legend, scale, rows }} rowHeight={16 + 5 * runs.length} />;
 }
 
-function Changes({ view, base, run, validated, languages }: CompareRecord["changes"][number] & { view: View }) {
-  const { short, number, tickLabel } = view;
+function Changes({ short, score, base, run, validated, languages }: ScoreChanges & { short: RunNamer }) {
+  const [number, tickLabel] = [scoreFormat(score), score === "accuracy" ? percent : undefined];
   const scale = linearScale([0, ...languages.flatMap(({ difference }) => endsOf(difference))], { label: tickLabel });
   const rows = labelled(languages).map(({ label, difference, verdict }) => ({
     label,
@@ -99,19 +97,15 @@ function Changes({ view, base, run, validated, languages }: CompareRecord["chang
     detail: `${withSpan(difference, number)}, ${verdict}`,
     marks: <Interval estimate={difference} scale={scale} look={CHANGES[verdict]} />,
   }));
-  const title = `${short(run)} minus ${short(base)}${validated ? "" : " (unvalidated)"}`;
+  const title = `${short(run)} minus ${short(base)}: ${SCORE_NAMES[score]}${validated ? "" : " (unvalidated)"}`;
   return (
     <RowChart {...{ title, scale, rows }} legend={Object.values(CHANGES)} guides={[{ value: 0, label: "no change" }]} />
   );
 }
 
-/** Drops the owners from the runs' labels, as long as that keeps them apart. */
-function shortLabels({ runs }: CompareRecord): RunNamer {
-  return new Set(runs.map(({ label }) => lastPart(label))).size === runs.length ? lastPart : (label) => label;
-}
-
 function compareHeadline(record: CompareRecord) {
-  const { runs, languages, changes } = record;
+  const { runs, changes, bitsPerByte } = record;
+  const languages = bitsPerByte ?? record.languages;
   const short = shortLabels(record);
   const all = counted(languages.length, "language");
   if (languages.some(({ winners }) => winners)) {
@@ -153,16 +147,17 @@ function compareHeadline(record: CompareRecord) {
 function compareFindings(record: CompareRecord) {
   const { changes, pairs, maxDrop } = record;
   const short = shortLabels(record);
-  const moves = changes
+  const moves = allChanges(record)
     .filter(({ validated }) => validated)
-    .map(({ run, base, languages, english }) => {
+    .map(({ run, base, score, languages }) => {
+      const english = score === record.score && changes.find((change) => change.run === run)!.english;
       const having = (verdict: string) => labelled(languages).filter((language) => language.verdict === verdict);
       const [losses, gains] = [having("loss"), having("gain").reverse()];
       const where = (some: typeof gains) => (some.length > 0 ? <Names of={some} /> : "no language");
       return (
         <>
-          <Name>{short(run)}</Name> is significantly ahead of <Name>{short(base)}</Name> in {where(gains)}, and behind
-          it in {where(losses)}.
+          In {SCORE_NAMES[score]}, <Name>{short(run)}</Name> is significantly ahead of <Name>{short(base)}</Name> in{" "}
+          {where(gains)}, and behind it in {where(losses)}.
           {english &&
             ` Its accuracy in English went from ${finePercent(english.before.value)} to ${finePercent(english.after.value)} (${english.verdict}).`}
         </>
@@ -179,11 +174,11 @@ function compareFindings(record: CompareRecord) {
       ) : (
         <>
           <b>Failed:</b> the loss is significant and larger than {maxDrop.allowed} in{" "}
-          <Names of={[...new Set(maxDrop.exceeded.map(({ id }) => id))]} most={8} />.
+          <bdi>{failedChecks(record, short)}</bdi>.
         </>
       )),
     ...moves,
-    correlations.length > 0 && (
+    hasOrder(record) && correlations.length > 0 && (
       <>
         The runs' orders of the languages have a rank correlation of {range}, where 1 is the same order and 0 unrelated
         ones.

@@ -1,6 +1,6 @@
 import { capitalised } from "../../present/format.js";
 import type { Labelled } from "../../present/labels.js";
-import { type LanguageResult, RANKING_SCORES, type RankingScore } from "../../record/languages.js";
+import type { LanguageResult } from "../../record/languages.js";
 import { mean } from "../../stats/descriptive.js";
 import { type Curve, Curves } from "../charts/plot.js";
 import { linearScale } from "../charts/scale.js";
@@ -10,7 +10,9 @@ import { byResource, resourceLegend, resourceLook } from "./resources.js";
 type Languages = readonly Labelled<LanguageResult>[];
 
 export function layersSection(languages: Languages, layers: readonly number[]): Section | false {
-  const scores = RANKING_SCORES.filter((score) => languages.some((language) => language[score]));
+  const scores = (["alignment", "similarity"] as const).filter((score) =>
+    languages.some((language) => language[score]),
+  );
   return (
     layers.length > 1 &&
     scores.length > 0 && {
@@ -34,7 +36,7 @@ function LayerCurves({
 }: {
   languages: Languages;
   layers: readonly number[];
-  score: RankingScore;
+  score: "alignment" | "similarity";
 }) {
   const meanCurve = (members: Languages): Curve["points"] =>
     layers.flatMap((layer, index) => {

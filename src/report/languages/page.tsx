@@ -1,10 +1,17 @@
 import { capitalised, counted, decimal, hundredths, lastPart, times, withSpan } from "../../present/format.js";
 import { type Labelled, labelled } from "../../present/labels.js";
-import { baselinesOf, corpusCautions, isAboveChance, isParallel, SCORE_MEANINGS } from "../../present/languages.js";
+import {
+  baselinesOf,
+  corpusCautions,
+  isParallel,
+  languageFindings,
+  SCORE_MEANINGS,
+  showsNoKnowledge,
+} from "../../present/languages.js";
 import type { AccuracyRecord } from "../../record/accuracy.js";
 import type { LanguageResult, LanguagesRecord } from "../../record/languages.js";
 import { median } from "../../stats/descriptive.js";
-import { Name, Names } from "../parts/names.js";
+import { Name } from "../parts/names.js";
 import type { RunPage } from "../run-page.js";
 import { againstSection } from "./against.js";
 import { geometrySection } from "./geometry.js";
@@ -28,14 +35,20 @@ export function languagesPage(record: LanguagesRecord, accuracies: readonly Accu
     title: `${ranking.model} on ${lastPart(corpus.name)}`,
     question: "Which languages does this model know?",
     headline: isParallel(record) ? (
-      rankingHeadline(ranking)
+      showsNoKnowledge(languages) ? (
+        <>
+          <bdi>{ranking.model}</bdi> cannot be told from an untrained model in this run
+        </>
+      ) : (
+        rankingHeadline(ranking)
+      )
     ) : (
       <>
-        The geometry of {counted(languages.length, "language")} in <Name>{ranking.model}</Name>
+        Texts in {counted(languages.length, "language")}, as <Name>{ranking.model}</Name> reads them
       </>
     ),
     findings: isParallel(record)
-      ? [...rankingFindings(ranking), chanceFinding(languages), againstFinding(record), tokensFinding(languages)]
+      ? [...languageFindings(record), ...rankingFindings(ranking), againstFinding(record), tokensFinding(languages)]
       : ["The texts are not translations of one another, so the languages are described and not ranked."],
     limit: "The scores show how the model represents a language inside, not how well it writes or answers in it.",
     cautions: [...corpusCautions(record), ...warnings],
@@ -50,7 +63,7 @@ export function languagesPage(record: LanguagesRecord, accuracies: readonly Accu
       similaritySection(languages),
       layersSection(languages, settings.layers),
       tokensSection(languages),
-      spreadSection(languages, settings.by),
+      spreadSection(languages, settings.by === "similarity" ? "similarity" : "alignment"),
       geometrySection(languages, settings),
     ],
     facts: {
@@ -58,21 +71,10 @@ export function languagesPage(record: LanguagesRecord, accuracies: readonly Accu
       Corpus: `${corpus.name}, ${corpus.design}`,
       ...(isParallel(record) && { Baseline: baselinesOf(languages).join(", ") }),
       Layers: settings.layers.join(", "),
-      Precision: `${settings.precision} on ${settings.device}`,
+      Precision: `${[...new Set(languages.map(({ precision = settings.precision }) => precision))].join(" and ")} on ${settings.device}`,
     },
     signature,
   };
-}
-
-function chanceFinding(languages: Languages) {
-  const atChance = languages.filter(({ alignment }) => isAboveChance(alignment, 0) === false);
-  return (
-    atChance.length > 0 && (
-      <>
-        In <Names of={atChance.toReversed()} />, alignment is not clearly above chance.
-      </>
-    )
-  );
 }
 
 function againstFinding({ against, settings }: LanguagesRecord) {

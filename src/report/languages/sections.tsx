@@ -5,13 +5,14 @@ import {
   baselinesOf,
   isParallel,
   LANGUAGE_COLUMNS,
+  leftOutOfClasses,
   PAIR_CLASS_COLUMN,
   PAIR_CLASS_COLUMNS,
   SCORE_MEANINGS,
   shownPairClasses,
   TEXTS_COLUMN,
 } from "../../present/languages.js";
-import type { LanguageResult, LanguagesRecord, RankingScore } from "../../record/languages.js";
+import type { LanguageResult, LanguagesRecord } from "../../record/languages.js";
 import { BoxPlot, Interval, LOOKS, Marker, Stroke } from "../charts/marks.js";
 import { type Guide, RowChart } from "../charts/row-chart.js";
 import { endsOf, linearScale } from "../charts/scale.js";
@@ -24,12 +25,17 @@ export const RANK_LEAD = `A rank of ${RANK_MEANING}. Intervals are 95%.`;
 export function tableSection(record: LanguagesRecord): Section {
   const { rank, alignment, similarity, shuffled, mexa, tokenRatio, doubleVariance, pairs, resource, family, script } =
     LANGUAGE_COLUMNS;
-  const scores = [rank, alignment, similarity, shuffled, mexa, tokenRatio, doubleVariance];
+  const { surface, parity, bitsPerByte, tokensPerWord, tokensPerCharacter } = LANGUAGE_COLUMNS;
+  const tokens = isParallel(record) ? [tokenRatio] : [tokensPerWord, tokensPerCharacter];
+  const scores = [rank, alignment, surface, parity, bitsPerByte, similarity, shuffled, mexa, ...tokens, doubleVariance];
+  const meanings = (["surface", "parity", "bitsPerByte", "mexa"] as const)
+    .filter((score) => record.languages.some((language) => language[score] !== null))
+    .map((score) => `${LANGUAGE_COLUMNS[score].title}: ${SCORE_MEANINGS[score]}.`);
   const level = baselinesOf(record.languages).length > 1 ? PAIR_CLASS_COLUMN : resource;
   const classes = shownPairClasses(record);
   return {
     title: "All scores",
-    lead: isParallel(record) && `${RANK_LEAD} MEXA is ${SCORE_MEANINGS.mexa}.`,
+    lead: [...(isParallel(record) ? [RANK_LEAD] : []), ...meanings].join(" "),
     body: (
       <>
         <DataTable
@@ -37,6 +43,7 @@ export function tableSection(record: LanguagesRecord): Section {
           columns={[LANGUAGE_COLUMN, ...scores, isParallel(record) ? pairs : TEXTS_COLUMN, level, family, script]}
         />
         {classes.length > 0 && <DataTable rows={classes} columns={PAIR_CLASS_COLUMNS} />}
+        {classes.length > 0 && leftOutOfClasses(record) && <p class="lead">{leftOutOfClasses(record)}</p>}
       </>
     ),
   };
@@ -116,7 +123,7 @@ export function tokensSection(all: Languages): Section | false {
   );
 }
 
-export function spreadSection(all: Languages, by: RankingScore): Section | false {
+export function spreadSection(all: Languages, by: keyof LanguageResult["boxes"]): Section | false {
   const languages = all.flatMap((language) => (language.boxes[by] ? { ...language, box: language.boxes[by] } : []));
   const scale = linearScale(languages.flatMap(({ box }) => [box.p5, box.p95]));
   const rows = languages.map(({ label, box, ...language }) => ({

@@ -1,6 +1,8 @@
+import { z } from "zod";
 import { LingrankError } from "../../errors.js";
-import type { InputPaths } from "../../formats/translations/types.js";
+import type { TranslationSource } from "../../formats/translations/types.js";
 import { baseModel, describeMetric, kindByName, type MetricSpec } from "../../metrics/registry.js";
+import { listOption } from "../../options.js";
 import { METRIC_KINDS, type MetricKind } from "../../record/score.js";
 import type { Minimum, ThresholdsRecord } from "../../record/thresholds.js";
 import { loadRun } from "../../runs/load.js";
@@ -92,6 +94,8 @@ export interface PairOptions extends InputOptions {
   kinds?: Readonly<Record<string, MetricKind>>;
 }
 
+export const PAIR_OPTIONS = { pairs: listOption, kinds: z.record(z.string(), z.string()) };
+
 interface ChosenPairs {
   scored: ScoredInput;
   pairs: MetricPair[];
@@ -101,7 +105,7 @@ interface ChosenPairs {
 
 /** Reads the input and settles which pairs judge it. `otherMetrics` are imported too, if the input has them. */
 export async function choosePairs(
-  input: InputPaths,
+  input: TranslationSource,
   options: PairOptions & ReadOptions,
   calibrated: Minimums,
   otherMetrics: readonly string[] = [],

@@ -1,8 +1,17 @@
+import { z } from "zod";
 import { LingrankError } from "../../errors.js";
 import { inputName, readTranslations } from "../../formats/translations/read.js";
-import type { InputPaths, LanguageTable, TranslationInputOptions } from "../../formats/translations/types.js";
+import type { LanguageTable, TranslationInputOptions, TranslationSource } from "../../formats/translations/types.js";
 import type { MetricModels } from "../../metrics/registry.js";
-import type { RunOptions } from "../../options.js";
+import {
+  checkOptions,
+  checkValue,
+  countOption,
+  listOption,
+  RUN_OPTIONS,
+  type RunOptions,
+  rowsOption,
+} from "../../options.js";
 import { counted, listed } from "../../present/format.js";
 import { groupBy, median, withoutGaps } from "../../stats/descriptive.js";
 import { SEED, shuffled } from "../../stats/random.js";
@@ -34,19 +43,39 @@ export interface ReadOptions extends InputOptions, Pick<TranslationInputOptions,
   distinct?: boolean;
 }
 
-export function checkCount(name: string, count: number | undefined): void {
-  if (count === undefined || (Number.isInteger(count) && count >= 1)) return;
-  throw new LingrankError("bad-option", `The ${name} must be a whole number, 1 or more, not ${count}.`);
+const assignments = z.record(z.string(), z.string());
+
+const INPUT_OPTIONS = {
+  ...RUN_OPTIONS,
+  models: assignments,
+  columns: assignments,
+  languages: listOption,
+  language: z.string(),
+  source: z.string(),
+  solutions: listOption,
+  exclude: z.array(z.string()),
+  references: z.boolean(),
+  sharedSegments: z.boolean(),
+  limit: countOption,
+} satisfies Record<keyof InputOptions, z.ZodType>;
+
+/** `own` are a command's further options. */
+export function checkArguments(input: TranslationSource, options: object, own: Record<string, z.ZodType>): void {
+  checkValue(
+    "input",
+    z.union([z.string(), listOption, rowsOption], "expected a path, a list of paths, or a list of rows"),
+    input,
+  );
+  checkOptions({ ...INPUT_OPTIONS, ...own }, options);
 }
 
 /** `metrics` are the ids to import, if the input has them, besides the usual ones. */
 export async function readInput(
-  paths: InputPaths,
+  paths: TranslationSource,
   metrics: readonly string[],
   options: ReadOptions,
 ): Promise<TranslationInput> {
   const name = inputName(paths);
-  checkCount("limit", options.limit);
   const idle = Object.keys(options.models ?? {}).find((id) => !metrics.includes(id));
   if (idle !== undefined) {
     throw new LingrankError(

@@ -1,4 +1,4 @@
-import type { InputPaths } from "../../formats/translations/types.js";
+import type { TranslationSource } from "../../formats/translations/types.js";
 import { Usage } from "../../jobs/usage.js";
 import type { Metric, MetricScores, TextPair } from "../../metrics/metric.js";
 import { importedModel, loadMetric, type MetricSpec } from "../../metrics/registry.js";
@@ -142,7 +142,7 @@ export class ScoredInput {
 
 /** `metrics` are the ids to import, if the input has them, besides the usual ones. */
 export async function openScoredInput(
-  input: InputPaths,
+  input: TranslationSource,
   metrics: readonly string[],
   options: ReadOptions,
 ): Promise<ScoredInput> {

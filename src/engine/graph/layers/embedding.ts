@@ -2,6 +2,7 @@ import { LingrankError } from "../../../errors.js";
 import { type Batch, mapTokens } from "../../runtime/batch.js";
 import type { Graph, Value } from "../graph.js";
 import { type Matrix, matrix, type Tensors } from "../matrix.js";
+import type { Projection } from "./linear.js";
 
 /** Null where only the checkpoint can tell, because an adapter may have added tokens. */
 export type TableRows = number | null;
@@ -33,6 +34,27 @@ export function chosenRows(name: string, rows: TableRows, width: number, wanted:
     recipe: `${name}[${wanted}]`,
     read: (tensors) => readRows(tensors, name, rows, width, Int32Array.from(wanted)),
   };
+}
+
+/** Large, and within float16's range. */
+const ABSENT = -30_000;
+
+/** A range of a table's rows, as a projection. Where the table may end sooner, its bias sinks the outputs that are past it. */
+export function rowRange(name: string, rows: TableRows, width: number, first: number, count: number): Projection {
+  const present = (tensors: Tensors) => Math.max(0, Math.min(count, (rows ?? tensors.shape(name)[0]!) - first));
+  const weight: Matrix = {
+    ...matrix(name, count, width),
+    recipe: `${name}[${first}+${count}]`,
+    read(tensors) {
+      const values = new Float32Array(count * width);
+      const wanted = Int32Array.from({ length: present(tensors) }, (_, row) => first + row);
+      if (wanted.length > 0) values.set(readRows(tensors, name, rows, width, wanted));
+      return values;
+    },
+  };
+  if (rows !== null) return { weight };
+  const read = (tensors: Tensors) => new Float32Array(count).fill(ABSENT, present(tensors));
+  return { weight, bias: { ...matrix(name, 1, count), recipe: `absent ${weight.recipe}`, read } };
 }
 
 function readRows(tensors: Tensors, name: string, rows: TableRows, width: number, wanted: Int32Array): Float32Array {

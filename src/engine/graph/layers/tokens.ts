@@ -55,6 +55,7 @@ export function lastTokens(graph: Graph, x: Value): Value {
 const WEIGHTINGS = {
   even: (_position: number, length: number) => 1 / length,
   "by position": (position: number, length: number) => (2 * (position + 1)) / (length * (length + 1)),
+  "sum without the last": (position: number, length: number) => Number(position < length - 1),
 };
 
 /** The mean of each sequence's tokens: [tokens, width] to [sequences, width]. */
