@@ -98,7 +98,9 @@ test("auto keeps int8 for a tame model, and gives it up for the same model with 
   const spiky = await rescaledLlama((...at) => tame(...at) * outlier(...at));
   const notices = [];
   const onProgress = (event) => event.type === "notice" && notices.push(event.message);
-  const rank = (model, precision) => rankLanguages(model, { corpus, device: "cpu", precision, onProgress });
+  // With the loss, smoothing would tame the outlier.
+  const rank = (model, precision) =>
+    rankLanguages(model, { corpus, device: "cpu", loss: false, precision, onProgress });
   const score = ({ languages }) => languages.find(({ id }) => id === "swh").similarity.value;
 
   const control = await rank(plain, "auto");
