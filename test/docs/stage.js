@@ -2,14 +2,13 @@
 
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { saveRun } from "../../dist/index.js";
+import { rankLanguages, saveRun } from "../../dist/index.js";
 import { formatCsv } from "../support/csv.js";
 import { madeUpTexts } from "../support/made-up-corpus.js";
 import { mockHub } from "../support/mock-hub.js";
 import { dataPath } from "../support/needs.js";
 import { fixture, ROOT } from "../support/paths.js";
 import { tinyMetricX } from "../support/quality.js";
-import { stored } from "../support/records.js";
 import { filesIn, scratch } from "../support/scratch.js";
 import { madeUpRows, tableFile } from "../support/translation-tables.js";
 
@@ -79,6 +78,10 @@ const tatoeba = (pair) => eng.map((line) => `${pair.replace("-", "\t")}\t${line}
 const FILES = {
   ...each("MODEL my-model my-adapter base-model tuned-model", (name) => [name, DECODER]),
   "support-replies": each("en de th", (id) => [`${id}.txt`, linesIn(id).join("\n")]),
+  "tickets.csv": formatCsv(
+    ["language", "text"],
+    linesIn("de").map((text) => ["de", text]),
+  ),
   "Tatoeba-Challenge": each(TATOEBA, (pair) => [`data/test/${pair}/test.txt`, tatoeba(pair)]),
   ...each("training-share.csv share.csv", (name) => [
     name,
@@ -98,6 +101,8 @@ const FILES = {
 export const WMT = ["mt-metrics-eval-v2", "wmt24-news-systems", "wmt25-general-mt"];
 const RUNS = "base tuned llama2 gemma mistral qwen".split(" ").map((name) => `runs/${name}`);
 
+const languagesRun = () => rankLanguages(fixture("models/llama"), { languages: ["de", "th", "sw"], limit: 12 });
+
 /** A working folder for one page, with the package installed in it. */
 export async function stageFor(page) {
   const named = Object.entries(FILES).filter(([name]) => page.includes(name));
@@ -109,7 +114,7 @@ export async function stageFor(page) {
       ),
     ),
   );
-  for (const run of RUNS.filter((name) => page.includes(name))) await saveRun(stored("languages"), join(folder, run));
+  for (const run of RUNS.filter((name) => page.includes(name))) await saveRun(await languagesRun(), join(folder, run));
   cpSync(join(ROOT, "examples"), join(folder, "examples"), { recursive: true });
   for (const [link, target] of [
     ["node_modules/lingrank", ROOT],

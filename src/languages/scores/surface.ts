@@ -3,14 +3,16 @@
 import type { Gram } from "../../stats/gram.js";
 import type { AlignmentProducts } from "./alignment.js";
 
+/** Three such digits fit a number exactly, and hold Unicode's first two planes. */
+const BASE = 2 ** 17;
+
 /** Names are often cut into other tokens in another sentence, and still share their letters. */
 export function trigramsOf(text: string): number[] {
-  const letters = Array.from(text, (letter) => letter.codePointAt(0)!);
+  const letters = Array.from(text, (letter) => letter.codePointAt(0)! % BASE);
   const count = Math.max(1, letters.length - 2);
   return Array.from(
     { length: count },
-    (_, at) =>
-      Math.imul(Math.imul(letters[at]!, 1_114_117) + (letters[at + 1] ?? 0), 1_114_117) ^ (letters[at + 2] ?? 0),
+    (_, at) => (letters[at]! * BASE + (letters[at + 1] ?? 0)) * BASE + (letters[at + 2] ?? 0),
   );
 }
 
