@@ -2,7 +2,7 @@ import { type AccuracyRecord, gradesOf } from "../record/accuracy.js";
 import type { TestedScore } from "../record/compare.js";
 import type { LanguageResult, LanguagesRecord } from "../record/languages.js";
 import type { Estimate } from "../stats/intervals.js";
-import { MIN_OBSERVATIONS, overlapEnough, ratioValues, type Sample, sampleOf } from "../stats/samples.js";
+import { MIN_OBSERVATIONS, overlapEnough, ratioValues, type Sample, sampleOf, withGapsOf } from "../stats/samples.js";
 import { withoutSpelling } from "../stats/spelling-fit.js";
 
 /** One language of one run. */
@@ -132,7 +132,7 @@ function baselineEntries(records: readonly LanguagesRecord[]): RunLanguage[][] {
 export function pairedSamples(a: RunLanguage, b: RunLanguage): [Float64Array, Float64Array] | null {
   if (!haveSameTexts(a, b) || !overlapEnough(a.sample, b.sample)) return null;
   function shared({ sample, remake }: RunLanguage, other: RunLanguage): Float64Array {
-    const keep = (values: Float64Array) => values.map((value, at) => value + 0 * other.sample.byPosition[at]!);
+    const keep = (values: Float64Array) => withGapsOf(values, other.sample.byPosition);
     return remake ? remake(keep) : keep(sample.byPosition);
   }
   return [shared(a, b), shared(b, a)];

@@ -13,10 +13,13 @@ export function estimate(values: Float64Array): Estimate | null {
   return kept.length < MIN_OBSERVATIONS ? { value: mean(kept), low: null, high: null } : tInterval(kept, LEVEL);
 }
 
+/** `values` with NaN also where `other` has NaN, or has ended. */
+export const withGapsOf = (values: Float64Array, other: Float64Array): Float64Array =>
+  values.map((value, at) => value + 0 * other[at]!);
+
 /** Values whose mean is the ratio of the two sums, and whose spread gives that ratio's error (the delta method). */
 export function ratioValues(above: Float64Array, below: Float64Array): Float64Array {
-  const meanOf = (own: Float64Array, other: Float64Array) =>
-    mean(withoutGaps(own.map((value, at) => value + 0 * other[at]!)));
+  const meanOf = (own: Float64Array, other: Float64Array) => mean(withoutGaps(withGapsOf(own, other)));
   const size = meanOf(below, above) || Number.NaN;
   const ratio = meanOf(above, below) / size;
   return above.map((value, at) => ratio + (value - ratio * below[at]!) / size);
