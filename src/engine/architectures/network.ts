@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Alias } from "../../formats/weights/tensor.js";
 import type { Graph, Value } from "../graph/graph.js";
 import type { TableRows } from "../graph/layers/embedding.js";
 
@@ -11,7 +12,7 @@ export interface Network {
   /** Its activations are known to overflow float16. */
   overflowsFloat16?: boolean;
   /** The names that a tensor may have in a checkpoint. */
-  aliases(name: string): string[];
+  aliases(name: string): Alias[];
   /** Whether a linear module keeps this weight as [inputs, outputs]. */
   isTransposed?(name: string): boolean;
   embed(graph: Graph): Value;

@@ -3,7 +3,8 @@ import { z } from "zod";
 import { LingrankError } from "../../errors.js";
 import { readPyTorchCheckpoint } from "../../formats/weights/pytorch/checkpoint.js";
 import { readSafetensors } from "../../formats/weights/safetensors.js";
-import { readValues, type StoredTensor } from "../../formats/weights/stored-tensor.js";
+import { asTensor, type StoredTensor } from "../../formats/weights/stored-tensor.js";
+import { type Alias, nameOf, type Tensor } from "../../formats/weights/tensor.js";
 import type { Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
 import type { Tensors } from "../graph/matrix.js";
@@ -31,7 +32,7 @@ const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
  */
 export function openCheckpoint(
   repository: Repository,
-  aliases: (name: string) => string[],
+  aliases: (name: string) => Alias[],
   formats = FORMATS,
 ): Checkpoint {
   const model = repository.source.name;
@@ -46,7 +47,7 @@ export function openCheckpoint(
       const shards = (await readConfig(repository, `${path}.index.json`, indexSchema)).weight_map;
       const holding = (name: string) => {
         const shard = candidates(name)
-          .map((alias) => shards[alias])
+          .map((alias) => shards[nameOf(alias)])
           .find(Boolean);
         if (!shard) throw missing(name);
         return posix.join(folder, shard);
@@ -71,29 +72,28 @@ export function openCheckpoint(
     },
     async open(names, control) {
       const listings = new Map<string, Map<string, StoredTensor>>();
-      const found = new Map<string, StoredTensor>();
+      const found = new Map<string, Tensor>();
       const places = await Promise.all(names.map(locate));
       await repository.fetchAll([...new Set(places.map(({ file }) => file))], control);
       for (const { name, read, file } of places) {
         const listing = listings.get(file) ?? (await read(await repository.fetch(file, control)));
         listings.set(file, listing);
-        const tensor = candidates(name)
-          .map((alias) => listing.get(alias))
-          .find(Boolean);
-        if (!tensor) throw missing(name);
-        found.set(name, tensor);
+        const alias = candidates(name).find((candidate) => listing.has(nameOf(candidate)));
+        if (!alias) throw missing(name);
+        const whole = asTensor(listing.get(nameOf(alias))!);
+        found.set(name, typeof alias === "string" ? whole : alias.take(whole));
       }
       return tensorsOf(model, found);
     },
   };
 }
 
-export function tensorsOf(model: string, stored: Map<string, StoredTensor>): Tensors {
+export function tensorsOf(model: string, stored: Map<string, Tensor>): Tensors {
   return {
     shape: (name) => stored.get(name)!.shape,
     read(name, shape, rows) {
       const tensor = stored.get(name)!;
-      if (String(tensor.shape) === String(shape)) return readValues(tensor, rows);
+      if (String(tensor.shape) === String(shape)) return tensor.read(rows);
       throw new LingrankError(
         "bad-input",
         `In ${model}, ${name} has the shape [${tensor.shape}], but the configuration implies [${shape}].`,

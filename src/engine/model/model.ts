@@ -7,8 +7,9 @@ import { ARCHITECTURES } from "../architectures/index.js";
 import type { Network } from "../architectures/network.js";
 import { type Adapter, adaptCheckpoint } from "./adapter/checkpoint.js";
 import { ADAPTER_CONFIG, adapterSchema } from "./adapter/config.js";
-import { type Checkpoint, openCheckpoint } from "./checkpoint.js";
+import type { Checkpoint } from "./checkpoint.js";
 import { parseConfig, readConfig } from "./config.js";
+import { openStoredWeights } from "./quantised.js";
 import { loadTokenizer, tokenizerFile } from "./tokenizer.js";
 
 export interface Model extends Network {
@@ -25,23 +26,15 @@ export interface Model extends Network {
   mostTokens(control: Control): Promise<number>;
 }
 
-const unquantised = z.null({ error: "Quantised checkpoints are not supported; name the original model" }).optional();
-
-const headSchema = z.looseObject({
-  model_type: z.string(),
-  text_config: z.looseObject({ quantization_config: unquantised }).nullish(),
-  quantization_config: unquantised,
-  // The spellings of MLX and of compressed-tensors.
-  quantization: unquantised,
-  compression_config: unquantised,
-});
+const headSchema = z.looseObject({ model_type: z.string(), text_config: z.looseObject({}).nullish() });
 type Config = z.infer<typeof headSchema>;
 
 /** Reads only the configuration, so a model that cannot be run is refused before its weights are downloaded. */
 export async function openModel(model: string | ModelSource, control: Control = {}): Promise<Model> {
   const pinned = await openPinned(model, control);
   const { repository } = pinned;
-  if (!repository.files.has(ADAPTER_CONFIG)) return describeModel(repository, await readHead(repository, control));
+  if (!repository.files.has(ADAPTER_CONFIG))
+    return describeModel(repository, await readHead(repository, control), control);
   const config = await readConfig(repository, ADAPTER_CONFIG, adapterSchema, control);
   return adaptModel({ repository, config }, pinned, control);
 }
@@ -53,7 +46,7 @@ function readHead(repository: Repository, control: Control): Promise<Config> {
   throw new LingrankError("unsupported-model", message);
 }
 
-function describeModel(repository: Repository, config: Config): Model {
+async function describeModel(repository: Repository, config: Config, control: Control): Promise<Model> {
   const { source } = repository;
   const family = ARCHITECTURES.get(config.model_type);
   if (!family) {
@@ -64,7 +57,7 @@ function describeModel(repository: Repository, config: Config): Model {
     );
   }
   const network = family.architecture((schema) => parseConfig(config, schema, `config.json of ${source.name}`));
-  const checkpoint = openCheckpoint(repository, network.aliases);
+  const checkpoint = await openStoredWeights(repository, config, network.aliases, control);
   return {
     ...network,
     source,
@@ -88,11 +81,15 @@ async function adaptModel(adapter: Adapter, pinned: PinnedModel, control: Contro
   const { lender: repository, source } = await openBase(adapter, pinned);
   const config = await readHead(repository, control);
   // An adapter may have added tokens, which no configuration records.
-  const base = describeModel(repository, {
-    ...config,
-    vocab_size: null,
-    text_config: config.text_config && { ...config.text_config, vocab_size: null },
-  });
+  const base = await describeModel(
+    repository,
+    {
+      ...config,
+      vocab_size: null,
+      text_config: config.text_config && { ...config.text_config, vocab_size: null },
+    },
+    control,
+  );
   const hasTokenizer = own.has("tokenizer.json") || tokenizerFile(own);
   return {
     ...base,
@@ -100,7 +97,7 @@ async function adaptModel(adapter: Adapter, pinned: PinnedModel, control: Contro
     repository: hasTokenizer ? own : repository,
     async mostTokens(control) {
       const tokenizerSize = hasTokenizer ? (await loadTokenizer(own, control)).size : 0;
-      return Math.max(await describeModel(repository, config).mostTokens(control), tokenizerSize) + MOST_PADDING;
+      return Math.max((await describeModel(repository, config, control)).vocabulary!, tokenizerSize) + MOST_PADDING;
     },
     checkpoint: adaptCheckpoint(base.checkpoint, adapter, base),
   };

@@ -1,6 +1,7 @@
 import { LingrankError } from "../../../errors.js";
 import { readSafetensors } from "../../../formats/weights/safetensors.js";
-import { readValues, type StoredTensor } from "../../../formats/weights/stored-tensor.js";
+import { asTensor, readValues, type StoredTensor } from "../../../formats/weights/stored-tensor.js";
+import type { Tensor } from "../../../formats/weights/tensor.js";
 import type { Repository } from "../../../hub/repository.js";
 import type { Network } from "../../architectures/network.js";
 import { multiplyRows, type Tensors, transposeValues } from "../../graph/matrix.js";
@@ -46,7 +47,7 @@ export function adaptCheckpoint(base: Checkpoint, adapter: Adapter, network: Net
 
 interface Changes {
   /** Saved whole: `modules_to_save`, trained biases and embeddings that have grown. */
-  replaced: Map<string, StoredTensor>;
+  replaced: Map<string, Tensor>;
   updates: Map<string, Update>;
 }
 
@@ -54,11 +55,12 @@ function findChanges(names: string[], stored: Map<string, StoredTensor>, adapter
   const changes: Changes = { replaced: new Map(), updates: new Map() };
   for (const name of names) {
     // A head that is tied to the embeddings is a module of its own here.
-    for (const alias of network.aliases(name).filter((alias) => alias.endsWith(name))) {
+    for (const alias of network.aliases(name)) {
+      if (typeof alias !== "string" || !alias.endsWith(name)) continue;
       const [, module = "", leaf] = /^(.*)\.(\w+)$/.exec(alias) ?? [];
       const part = (...paths: string[]) => paths.map((path) => stored.get(`${module}.${path}`)).find(Boolean);
       const whole = part(`modules_to_save.${leaf}`, `base_layer.${leaf}`, `${leaf}`);
-      if (whole) changes.replaced.set(name, whole);
+      if (whole) changes.replaced.set(name, asTensor(whole));
       const update = leaf === "weight" && findUpdate(module, part, adapter, network.isTransposed?.(name) ?? false);
       if (update) changes.updates.set(name, update);
     }
