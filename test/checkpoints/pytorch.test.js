@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { readPyTorchCheckpoint } from "../../dist/formats/weights/pytorch/checkpoint.js";
+import { readValues } from "../../dist/formats/weights/stored-tensor.js";
 import { fixture } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 
@@ -43,8 +44,12 @@ test("refuses a pickle that would call Python, and names the call", async () => 
   });
 });
 
-test("refuses a tensor that is not stored row by row", async () => {
-  await assert.rejects(readPyTorchCheckpoint(fixture("pytorch/transposed.bin")), /"turned".*contiguous/);
+test("reads transposed and sliced tensors as PyTorch does, whole and by rows", async () => {
+  const { tensors } = await readPyTorchCheckpoint(fixture("pytorch/transposed.bin"));
+  for (const [name, rows] of Object.entries(JSON.parse(readFileSync(fixture("pytorch/transposed.json"))))) {
+    assert.deepEqual([...readValues(tensors.get(name))], rows.flat(2), name);
+    assert.deepEqual([...readValues(tensors.get(name), [1, 0, 1])], [rows[1], rows[0], rows[1]].flat(2), name);
+  }
 });
 
 test("refuses a tensor that reaches past its storage", async () => {

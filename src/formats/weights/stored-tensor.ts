@@ -3,13 +3,15 @@ import { LingrankError } from "../../errors.js";
 import { fromHalf } from "./floats.js";
 import type { Tensor } from "./tensor.js";
 
-/** Where a checkpoint keeps one tensor: contiguous, row-major and little-endian. */
+/** Where a checkpoint keeps one tensor: little-endian and, unless it has `strides`, contiguous and row-major. */
 export interface StoredTensor {
   path: string;
   /** Bytes into that file. */
   offset: number;
   type: "float32" | "float16" | "bfloat16";
   shape: number[];
+  /** The elements between neighbours along each axis, as in a tensor that was transposed or sliced before saving. */
+  strides?: number[];
 }
 
 export const ELEMENT_BYTES: Record<StoredTensor["type"], number> = { float32: 4, float16: 2, bfloat16: 2 };
@@ -23,10 +25,32 @@ export const asTensor = (stored: StoredTensor): Tensor => ({
 
 /** Reads a tensor as float32: all of it, or the given rows of a table. */
 export function readValues(tensor: StoredTensor, rows?: ArrayLike<number>): Float32Array {
-  const { type, shape } = tensor;
+  const { type, shape, strides } = tensor;
+  if (strides) return readStrided(tensor, strides, rows);
   const runBytes = shape.slice(rows ? 1 : 0).reduce((product, length) => product * length, ELEMENT_BYTES[type]);
   const buffer = readRuns(tensor, runBytes, rows ?? [0]);
   return type === "float32" ? new Float32Array(buffer) : fromHalf(new Uint16Array(buffer), type);
+}
+
+/** Reads one row or column at a time, whichever lies closer together, so that a few rows never cost the whole in memory. */
+function readStrided({ path, offset, type, shape }: StoredTensor, strides: number[], rows?: ArrayLike<number>) {
+  const along = (axis: number) => Array.from({ length: shape[axis]! }, (_, index) => index * strides[axis]!);
+  let columns = [0];
+  for (let axis = 1; axis < shape.length; axis++) columns = columns.flatMap((at) => along(axis).map((by) => at + by));
+  const [inner, outer] = [
+    { places: columns, step: 1 },
+    { places: rows ? Array.from(rows, (row) => row * strides[0]!) : along(0), step: columns.length },
+  ]
+    .map((side) => ({ ...side, span: side.places.reduce((most, place) => Math.max(most, place + 1), 0) }))
+    .sort((a, b) => a.span - b.span);
+  const { places, step, span } = inner!;
+  const values = new Float32Array(places.length * outer!.places.length);
+  for (const [line, start] of outer!.places.entries()) {
+    const run = readValues({ path, offset: offset + start * ELEMENT_BYTES[type], type, shape: [span] });
+    const first = line * outer!.step;
+    for (let at = 0; at < places.length; at++) values[first + at * step] = run[places[at]!]!;
+  }
+  return values;
 }
 
 /** The runs at these indices, of those that lie end to end from `offset` on. */

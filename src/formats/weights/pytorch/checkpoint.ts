@@ -18,8 +18,8 @@ export async function readPyTorchCheckpoint(path: string): Promise<PyTorchCheckp
     const tensors = new Map<string, StoredTensor>();
     for (const [name, view] of namedEntries(root.get("state_dict") ?? root)) {
       if (!(view instanceof TensorView) || !view.storage.kind.type) continue;
-      const offset = locate(name, view, storages.get(view.storage.key));
-      tensors.set(name, { path, offset, type: view.storage.kind.type, shape: view.shape });
+      const place = locate(name, view, storages.get(view.storage.key));
+      tensors.set(name, { path, type: view.storage.kind.type, shape: view.shape, ...place });
     }
     return { tensors, settings: Object.fromEntries(namedEntries(root.get("hyper_parameters"))) };
   } catch (cause) {
@@ -32,15 +32,19 @@ function namedEntries(dictionary: unknown): [string, unknown][] {
   return dictionary instanceof Map ? [...dictionary].filter(([key]) => typeof key === "string") : [];
 }
 
-function locate(name: string, { storage, start, shape, strides }: TensorView, range?: ByteRange): number {
+function locate(name: string, { storage, start, shape, strides }: TensorView, range?: ByteRange) {
   const refuse = (fault: string) => new Error(`the tensor ${JSON.stringify(name)} ${fault}`);
-  let elements = 1;
+  if (strides.length !== shape.length) throw refuse("has an impossible layout");
+  let [elements, span, isContiguous] = [1, 1, true];
   for (let axis = shape.length - 1; axis >= 0; axis--) {
-    if (shape[axis]! > 1 && strides[axis] !== elements) throw refuse("was saved without calling contiguous() on it");
+    if (shape[axis]! > 1 && strides[axis] !== elements) isContiguous = false;
     elements *= shape[axis]!;
+    span += (shape[axis]! - 1) * strides[axis]!;
   }
   if (!range) throw refuse("has no data");
   const { elementBytes } = storage.kind;
-  if ((start + elements) * elementBytes > range.length) throw refuse("reaches past the end of its data");
-  return range.offset + start * elementBytes;
+  // Strides of 0 would let a small file claim any size.
+  if ((start + Math.max(span, elements)) * elementBytes > range.length)
+    throw refuse("reaches past the end of its data");
+  return { offset: range.offset + start * elementBytes, ...(!isContiguous && { strides }) };
 }
