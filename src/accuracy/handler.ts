@@ -37,7 +37,8 @@ export async function openAnswerModel(name: string | ModelSource, control: Contr
   let tokenizer: Tokenizer | undefined;
   async function openEncoder(): Promise<Encode> {
     tokenizer ??= await loadTokenizer(model.repository, control);
-    return (texts) => tokenizer!.encode(texts, { maxTokens: Infinity });
+    // What this cuts is far too long to be asked.
+    return (texts) => tokenizer!.encode(texts, { maxTokens: 2 * MAX_TOKENS });
   }
   const alphabet = known ?? (await findAlphabet(model.source.name, await openEncoder()));
   const longestLetter = Math.max(...alphabet.spellings.map(({ length }) => length));

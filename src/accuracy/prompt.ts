@@ -14,7 +14,7 @@ export function example(question: Question, { gap }: Pick<Alphabet, "gap"> = { g
   return `${ask(question)}${gap}${LETTERS[question.answer]}\n\n`;
 }
 
-export type Encode = (texts: readonly string[]) => Promise<{ ids: number[][] }>;
+export type Encode = (texts: readonly string[]) => Promise<{ ids: number[][]; cut?: boolean[] }>;
 
 const tokensSchema = z.array(z.int().nonnegative());
 
@@ -65,9 +65,9 @@ export function letterTokens({ spellings }: Alphabet): number[] {
 /** Each prompt's tokens up to where the letters part. */
 export async function encodePrompts(prompts: string[], alphabet: Alphabet, encode: Encode): Promise<number[][]> {
   const ending = [...alphabet.spellings[0]!, ...alphabet.closing];
-  const { ids } = await encode(prompts.map((prompt) => prompt + alphabet.gap + LETTERS[0]));
-  return ids.map((tokens) => {
-    if (startsWith(tokens.splice(-ending.length), ending)) return tokens;
+  const { ids, cut } = await encode(prompts.map((prompt) => prompt + alphabet.gap + LETTERS[0]));
+  return ids.map((tokens, row) => {
+    if (cut?.[row] || startsWith(tokens.splice(-ending.length), ending)) return tokens;
     throw new LingrankError(
       "unsupported-model",
       "This tokenizer writes an answer's letter differently in each prompt.",

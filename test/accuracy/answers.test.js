@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ask, example, findAlphabet } from "../../dist/accuracy/prompt.js";
+import { openAnswerModel } from "../../dist/accuracy/handler.js";
+import { ask, encodePrompts, example, findAlphabet } from "../../dist/accuracy/prompt.js";
 import { measureAccuracy } from "../../dist/index.js";
 import { isAboveChance } from "../../dist/present/languages.js";
 import { fixture } from "../support/paths.js";
@@ -40,6 +41,12 @@ test("the prompt is the paper's", () => {
     example(question) + ask({ ...question, passage: "Er kam." }),
     "Question: Wer? A: ich B: du C: er D: sie\nAnswer:C\n\nPassage: Er kam.\nQuestion: Wer? A: ich B: du C: er D: sie\nAnswer:",
   );
+});
+
+test("a prompt that the tokenizer cut is left too long to ask, and is no error", async () => {
+  const { alphabet, maxTokens, openEncoder } = await openAnswerModel(fixture("models/llama"), {});
+  const [tokens] = await encodePrompts(["Which one? ".repeat(1e5)], alphabet, await openEncoder());
+  assert.ok(tokens.length > maxTokens && tokens.length < 1e5);
 });
 
 test("a tokenizer that does not know the letters is refused", async () => {

@@ -23,6 +23,16 @@ export async function readConfig<T>(
   return parseConfig(json, schema, where);
 }
 
+/** The same for a file that may be absent, all of whose fields are optional. */
+export async function readOptionalConfig<T>(
+  repository: Repository,
+  path: string,
+  schema: z.ZodType<T>,
+  control?: Control,
+) {
+  return repository.has(path) ? readConfig(repository, path, schema, control) : schema.parse({});
+}
+
 export function parseConfig<T>(json: unknown, schema: z.ZodType<T>, where: string): T {
   const result = schema.safeParse(json, { reportInput: true });
   if (result.success) return result.data;

@@ -6,7 +6,7 @@ import { readQwenVocabulary } from "../../formats/tokenizers/vocabularies/tiktok
 import type { Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
 import { only } from "../architectures/fields.js";
-import { readConfig } from "./config.js";
+import { readConfig, readOptionalConfig } from "./config.js";
 
 /** What a repository without a `tokenizer.json` may have, in order of preference. */
 export const OLDER_TOKENIZER_FILES = [...SENTENCEPIECE_FILES, "qwen.tiktoken", "vocab.txt", "merges.txt"] as const;
@@ -15,13 +15,11 @@ const SETTINGS = "tokenizer_config.json";
 const ADDED_TOKENS = "added_tokens.json";
 
 const idsSchema = z.record(z.string(), z.int().nonnegative());
-const framingSchema = z.object({ add_bos_token: z.boolean().nullish(), add_eos_token: z.boolean().nullish() });
 
 /** Other classes keep files of the same names, and split text in their own ways. */
 const listSchema = (tokenizerClass: RegExp) =>
   z.object({
     tokenizer_class: z.string().regex(tokenizerClass, "That tokenizer needs a tokenizer.json").nullish(),
-    add_bos_token: only(false),
     do_basic_tokenize: only(true),
     add_prefix_space: z.boolean().default(false),
     do_lower_case: z.boolean().default(true),
@@ -36,8 +34,7 @@ export async function convertTokenizer(
   control: Control,
 ): Promise<string> {
   const path = await repository.fetch(file, control);
-  const settings = async <T>(schema: z.ZodType<T>) =>
-    repository.has(SETTINGS) ? readConfig(repository, SETTINGS, schema, control) : schema.parse({});
+  const settings = <T>(schema: z.ZodType<T>) => readOptionalConfig(repository, SETTINGS, schema, control);
   switch (file) {
     case "qwen.tiktoken":
       return readQwenVocabulary(path);
@@ -46,13 +43,6 @@ export async function convertTokenizer(
     case "merges.txt": {
       const vocabulary = await readConfig(repository, "vocab.json", idsSchema, control);
       return readBytePairs(vocabulary, path, await settings(listSchema(/^GPT2Tokenizer(Fast)?$/)));
-    }
-    case "tokenizer.model": {
-      const { add_bos_token: opens, add_eos_token: closes } = await settings(framingSchema);
-      return readSentencePiece(path, file, {
-        ...(opens === false && { before: [] }),
-        ...(closes && { after: ["</s>", "<eos>"] }),
-      });
     }
     default:
       return readSentencePiece(path, file);

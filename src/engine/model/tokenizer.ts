@@ -3,6 +3,9 @@ import { unreadable } from "../../formats/input.js";
 import { checkCharacterMaps } from "../../formats/tokenizers/tokenizer-json.js";
 import type { Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
+import type { Network } from "../architectures/network.js";
+import { obeyFramingFlags } from "./framing.js";
+import { sufficientStart } from "./long-text.js";
 import { addTokens, convertTokenizer, OLDER_TOKENIZER_FILES } from "./older-tokenizers.js";
 
 /** Where a text's tokens lie in it. */
@@ -51,16 +54,23 @@ async function openNative(repository: Repository, control: Control) {
   return native;
 }
 
-export async function loadTokenizer(repository: Repository, control: Control = {}): Promise<Tokenizer> {
+export async function loadTokenizer(
+  repository: Repository,
+  control: Control = {},
+  kind: Network["kind"] = "decoder",
+): Promise<Tokenizer> {
   const native = await openNative(repository, control);
   native.disablePadding();
   native.disableTruncation();
+  if (kind === "decoder") await obeyFramingFlags(native, repository, control);
 
   return {
     size: native.getVocabSize(true),
-    async encode(texts, { maxTokens, specials = true }) {
+    async encode(wholeTexts, { maxTokens, specials = true }) {
+      const texts: string[] = [];
+      for (const text of wholeTexts) texts.push(await sufficientStart(native, text, maxTokens));
       const cut = texts.map(() => false);
-      const encodings = texts.length ? await native.encodeBatch(texts as string[], { addSpecialTokens: specials }) : [];
+      const encodings = texts.length ? await native.encodeBatch(texts, { addSpecialTokens: specials }) : [];
       const ids = encodings.map((encoding, index) => {
         const whole = encoding.getIds();
         if (whole.length <= maxTokens) return whole;

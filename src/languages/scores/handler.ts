@@ -92,7 +92,7 @@ export async function openProbedModel(
       : hiddenStatesProgram(model, addsLast ? [...layers, model.blocks] : layers),
     shape: { layers: layers.length, addsLast, width: model.width },
     async openEncoder() {
-      const tokenizer = await loadTokenizer(model.repository, control);
+      const tokenizer = await loadTokenizer(model.repository, control, model.kind);
       return (texts: readonly string[]) => tokenizer.encode(texts, { maxTokens });
     },
   };

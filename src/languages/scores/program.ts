@@ -13,6 +13,7 @@ export async function statesAndLoss(model: Model, layers: readonly number[], con
     module: import.meta.url,
     texts,
     sequences: async () =>
-      (await (await loadTokenizer(model.repository, control)).encode(texts, { maxTokens: model.maxTokens })).ids,
+      (await (await loadTokenizer(model.repository, control, model.kind)).encode(texts, { maxTokens: model.maxTokens }))
+        .ids,
   });
 }

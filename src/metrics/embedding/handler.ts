@@ -51,7 +51,7 @@ export async function openEmbedder(task: { model: string | ModelSource }, contro
   const model = await openModel(task.model, control);
   const { program, maxTokens, lowerCase } = await sentenceEncoder(model, control);
   async function openEncoder() {
-    const tokenizer = await loadTokenizer(model.repository, control);
+    const tokenizer = await loadTokenizer(model.repository, control, model.kind);
     const clean = (text: string) => (lowerCase ? text.trim().toLowerCase() : text.trim());
     return (texts: readonly string[]) => tokenizer.encode(texts.map(clean), { maxTokens });
   }

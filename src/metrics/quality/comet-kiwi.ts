@@ -106,7 +106,7 @@ function assemble(
 
 /** `<s> translation </s> </s> source </s>`. As in COMET, each side is cut, and then the end of the whole. */
 async function pairEncoder({ repository, maxTokens }: Model, control: Control): Promise<PairEncoder> {
-  const tokenizer = await loadTokenizer(repository, control);
+  const tokenizer = await loadTokenizer(repository, control, "encoder");
   return async (pairs) => {
     const texts = pairs.flatMap(({ source, translation }) => [translation, source]);
     const sides = await tokenizer.encode(texts, { maxTokens: maxTokens - 4, specials: false });

@@ -45,7 +45,7 @@ export const metricX: QualityFamily = {
 };
 
 async function pairEncoder(repository: Repository, control: Control): Promise<PairEncoder> {
-  const tokenizer = await loadTokenizer(repository, control);
+  const tokenizer = await loadTokenizer(repository, control, "encoder");
   return (pairs) =>
     tokenizer.encode(
       pairs.map(({ source, translation }) => `source: ${source} candidate: ${translation}`),

@@ -39,14 +39,10 @@ type SentencePieceFile = keyof typeof CONVENTIONS;
 export const SENTENCEPIECE_FILES = Object.keys(CONVENTIONS) as SentencePieceFile[];
 
 /** The `tokenizer.json` text that equals the SentencePiece model at `path`, which its repository calls `name`. */
-export async function readSentencePiece(
-  path: string,
-  name: SentencePieceFile,
-  framing: Partial<Framing> = {},
-): Promise<string> {
+export async function readSentencePiece(path: string, name: SentencePieceFile): Promise<string> {
   const bytes = await readFile(path);
   try {
-    return JSON.stringify(definition(parseSentencePieceModel(bytes), { ...CONVENTIONS[name], ...framing }));
+    return JSON.stringify(definition(parseSentencePieceModel(bytes), CONVENTIONS[name]));
   } catch (cause) {
     const reason = (cause as Error).message;
     throw new LingrankError("bad-input", `Cannot read ${path} as a SentencePiece model: ${reason}.`, { cause });
