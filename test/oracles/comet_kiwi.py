@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Makes a COMET-Kiwi checkpoint with the real unbabel-comet package, and scores test/fixtures/quality/pairs.jsonl.
 
-Run it in an environment of its own (requirements-comet.txt). FOLDER gets the checkpoint and expected.json.
+Run it in an environment of its own (requirements-comet.txt). FOLDER gets the checkpoint, expected.json and
+sparsemax.json, the scores where hparams.yaml says plain sparsemax.
   tiny, tiny-xl   random encoders, post-norm and pre-norm: test/fixtures/quality/kiwi and kiwi-xl
   NAME            a real XLM-R encoder from the hub, under a random head
 """
@@ -56,14 +57,14 @@ def main():
     trainer = pytorch_lightning.Trainer(logger=False, accelerator="cpu")
     trainer.strategy.connect(model)
     trainer.save_checkpoint("checkpoints/model.ckpt", weights_only=True)
-    # As in the published repositories: the checkpoint says sparsemax, and this file makes COMET use softmax.
-    Path("hparams.yaml").write_text(yaml.dump({**model.hparams, "layer_transformation": "sparsemax_patch"}))
-
     pairs = map(json.loads, (FIXTURES / "quality/pairs.jsonl").read_text("utf-8").strip().split("\n"))
     samples = [{"src": pair["source"], "mt": pair["translation"]} for pair in pairs]
-    loaded = load_from_checkpoint(Path("checkpoints/model.ckpt").resolve(), strict=True)
-    scores = loaded.predict(samples, batch_size=2, gpus=0, num_workers=0, progress_bar=False).scores
-    Path("expected.json").write_text(json.dumps(scores))
+    # The last is as in the published repositories: the checkpoint says sparsemax, and this file makes COMET use softmax.
+    for transformation, file in {"sparsemax": "sparsemax.json", "sparsemax_patch": "expected.json"}.items():
+        Path("hparams.yaml").write_text(yaml.dump({**model.hparams, "layer_transformation": transformation}))
+        loaded = load_from_checkpoint(Path("checkpoints/model.ckpt").resolve(), strict=True)
+        scores = loaded.predict(samples, batch_size=2, gpus=0, num_workers=0, progress_bar=False).scores
+        Path(file).write_text(json.dumps(scores))
 
 
 if __name__ == "__main__":

@@ -11,12 +11,15 @@ import { metered } from "../support/metered.js";
 import { useHub } from "../support/mock-hub.js";
 import { CLI, fixture } from "../support/paths.js";
 import { assertScores, expectedScores, PAIRS, tinyMetricX } from "../support/quality.js";
+import { refuses } from "../support/refuses.js";
 import { filesIn, scratch } from "../support/scratch.js";
 import { tableFile } from "../support/translation-tables.js";
 
 const KIWI = fixture("quality/kiwi-xl");
 const EXACT = { device: "cpu", precision: "float32" };
 const SHORT = PAIRS.slice(0, 6);
+const HPARAMS = readFileSync(join(KIWI, "hparams.yaml"), "utf8");
+const BORROWING = HPARAMS.replace("pretrained_model: .", "pretrained_model: b");
 
 /** Kiwi's checkpoint with one string of its pickle swapped for another of the same length. */
 function editedCheckpoint(from, to) {
@@ -111,10 +114,38 @@ test("a missing tensor, a model that needs references and a model of another kin
   }
 });
 
+test("plain sparsemax is sparsemax, unless the checkpoint is older than any COMET that obeyed it", async () => {
+  const files = { ...filesIn(KIWI), "hparams.yaml": HPARAMS.replace("sparsemax_patch", "sparsemax") };
+  const older = { ...files, "checkpoints/model.ckpt": editedCheckpoint("local_files_only", "some_other_thing") };
+  for (const [folder, scores] of [
+    [files, "sparsemax.json"],
+    [older, "expected.json"],
+  ]) {
+    const { values } = await metered(qualityMetric("comet-kiwi", scratch(folder))).score(SHORT, EXACT);
+    assertScores(values, JSON.parse(files[scores]).slice(0, 6), 0.0001);
+  }
+});
+
+test("other kinds of COMET model are refused by hparams.yaml, before their weights are downloaded", async (context) => {
+  const hub = await useHub(context, filesIn(KIWI));
+  for (const [from, to, message] of [
+    ["unified_metric", "xcomet_metric", /class_identifier is "xcomet_metric"\. Only a unified_metric/],
+    ["unified_metric", "'regression_metric' # quoted", /class_identifier is "regression_metric"/],
+    ["- src", "- ref", /needs a reference/],
+    ["\n- mt\n- src", " [mt, ref]", /needs a reference/],
+    ["sent_layer: mix", "sent_layer: 24", /sent_layer is "24"/],
+  ]) {
+    hub.files["hparams.yaml"] = HPARAMS.replace(from, to);
+    await refuses(metered(qualityMetric("comet-kiwi", "org/other")).plan(SHORT, EXACT), message);
+    await refuses(metered(qualityMetric("comet-kiwi", scratch(hub.files))).score(SHORT, EXACT), message);
+  }
+  assert.ok(hub.downloads().every(({ url }) => url.endsWith("hparams.yaml")));
+});
+
 test("Kiwi from the hub: size and licence first, a plan without the weights, and a borrowed tokenizer", async (context) => {
   const read = (name) => readFileSync(join(KIWI, name));
   const own = {
-    "hparams.yaml": "pretrained_model: b\n",
+    "hparams.yaml": BORROWING,
     "checkpoints/model.ckpt": editedCheckpoint("X\x01\0\0\0.", "X\x01\0\0\0b"),
   };
   const base = { "config.json": read("config.json"), "sentencepiece.bpe.model": read("sentencepiece.bpe.model") };
@@ -143,7 +174,7 @@ for (const [family, lent] of [
 ]) {
   test(`the repository that lends ${family} its tokenizer is pinned, signed and found again offline`, async (context) => {
     const folder = family === "metricx" ? tinyMetricX() : editedKiwi("X\x01\0\0\0.", "X\x01\0\0\0b");
-    const files = Object.entries({ ...filesIn(folder), "hparams.yaml": "pretrained_model: b\n" });
+    const files = Object.entries({ ...filesIn(folder), "hparams.yaml": BORROWING });
     const [lender, own] = [true, false].map((isLent) =>
       Object.fromEntries(files.filter(([name]) => lent.test(name) === isLent)),
     );
@@ -174,7 +205,7 @@ for (const [family, lent] of [
 
 test("a refusal by the hub names the licence and the other ways", async (context) => {
   const hub = await useHub(context, {});
-  hub.intercept = (_, response) => response.writeHead(403).end();
+  hub.intercept = (_, response) => response.writeHead(403, { "x-error-code": "GatedRepo" }).end();
   await assert.rejects(metered(qualityMetric("comet-kiwi", "org/gated")).score(SHORT, EXACT), {
     code: "gated",
     message: /accept the terms at.*non-commercial.*import scores.*--pairs open.*--rank-with metricx/s,

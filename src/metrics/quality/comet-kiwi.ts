@@ -1,37 +1,19 @@
-import { z } from "zod";
 import { openCheckpoint } from "../../engine/model/checkpoint.js";
 import { parseConfig } from "../../engine/model/config.js";
 import { type Model, openModel } from "../../engine/model/model.js";
 import { loadTokenizer, tokenizerFile } from "../../engine/model/tokenizer.js";
 import { LingrankError } from "../../errors.js";
-import { readText } from "../../formats/text/decode.js";
 import { readPyTorchCheckpoint } from "../../formats/weights/pytorch/checkpoint.js";
 import type { StoredTensor } from "../../formats/weights/stored-tensor.js";
 import type { PinnedModel, Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
+import { layerTransformation, readHparams, settingsSchema } from "./comet-settings.js";
 import { type PairEncoder, type QualityFamily, type QualityModel, tokenizerHolder } from "./family.js";
 import { type Estimator, headLayer, layerMixSteps } from "./layer-mix.js";
 
 const CHECKPOINT = "checkpoints/model.ckpt";
 /** XLM-R's `<s>`, `<pad>` and `</s>`. */
 const [START, PADDING, END] = [0, 1, 2];
-
-const activationSchema = z
-  .string()
-  .transform((name) => name.charAt(0).toUpperCase() + name.slice(1).toLowerCase())
-  .pipe(z.enum(["Tanh", "Sigmoid"]));
-
-/** The defaults are those of COMET's `UnifiedMetric`, which a checkpoint from an older release may rely on. */
-const settingsSchema = z.object({
-  input_segments: z
-    .array(z.string())
-    .refine((segments) => segments.includes("src"), "A model that needs a reference cannot be used"),
-  pretrained_model: z.string(),
-  sent_layer: z.literal("mix").default("mix"),
-  layer_norm: z.boolean().default(true),
-  activations: activationSchema.default("Tanh"),
-  final_activation: activationSchema.nullish(),
-});
 
 export const cometKiwi: QualityFamily = {
   higherIsBetter: true,
@@ -41,10 +23,18 @@ export const cometKiwi: QualityFamily = {
 
   async open(pinned, control) {
     const { repository } = pinned;
-    const { tensors, settings } = await readPyTorchCheckpoint(await fetchOwn(repository, CHECKPOINT, control));
+    if (!repository.has(CHECKPOINT)) {
+      throw new LingrankError(
+        "unsupported-model",
+        `${repository.source.name} is not a COMET model: it has no ${CHECKPOINT}.`,
+      );
+    }
+    const hparams = await readHparams(repository, control);
+    const { tensors, settings } = await readPyTorchCheckpoint(await repository.fetch(CHECKPOINT, control));
     const config = parseConfig(settings, settingsSchema, `${CHECKPOINT} of ${repository.source.name}`);
     const encoder = await openEncoderModel(pinned, config.pretrained_model, control);
     const estimator = {
+      transformation: layerTransformation(config, hparams),
       standardises: config.layer_norm,
       sizes: headSizes(tensors),
       activation: config.activations,
@@ -57,17 +47,11 @@ export const cometKiwi: QualityFamily = {
     const { repository } = pinned;
     const atHand = !repository.files.has(CHECKPOINT) || (await repository.missingBytes([CHECKPOINT])) === 0;
     if (atHand) return cometKiwi.open(pinned, control);
-    const settings = await readText(await fetchOwn(repository, "hparams.yaml", control));
-    const base = /^pretrained_model: *(\S+)/m.exec(settings)?.[1] ?? "microsoft/infoxlm-large";
-    const encoder = await openEncoderModel(pinned, base, control);
-    return assemble(repository, encoder, { standardises: true, sizes: [1], activation: "Tanh" }, new Map(), control);
+    const encoder = await openEncoderModel(pinned, (await readHparams(repository, control)).pretrained_model, control);
+    const estimator: Estimator = { transformation: "softmax", standardises: true, sizes: [1], activation: "Tanh" };
+    return assemble(repository, encoder, estimator, new Map(), control);
   },
 };
-
-function fetchOwn(repository: Repository, path: string, control: Control): Promise<string> {
-  if (repository.has(path)) return repository.fetch(path, control);
-  throw new LingrankError("unsupported-model", `${repository.source.name} is not a COMET model: it has no ${path}.`);
-}
 
 /** The published models borrow their configuration and tokenizer. A folder may hold copies, for use offline. */
 async function openEncoderModel(pinned: PinnedModel, base: string, control: Control): Promise<Model> {

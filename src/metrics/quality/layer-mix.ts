@@ -4,8 +4,11 @@ import { firstTokens, meanOfTokens } from "../../engine/graph/layers/tokens.js";
 import { derive, vector } from "../../engine/graph/matrix.js";
 import type { Model } from "../../engine/model/model.js";
 import type { Step } from "../../engine/programs/program.js";
+import { sum } from "../../stats/descriptive.js";
 
 export interface Estimator {
+  /** What turns the learned scalars into the layers' shares. */
+  transformation: keyof typeof SHARES;
   /** Whether each state is standardised over its whole sentence before mixing. */
   standardises: boolean;
   /** The outputs of each layer of the head. The last is 1. */
@@ -23,19 +26,29 @@ export function layerMixSteps(model: Model, estimator: Estimator): Step[] {
       const x = before ? model.block(graph, before, index - 1) : model.embed(graph);
       const states = graph.cast((index === model.blocks && model.finish?.(graph, x)) || x, "float32");
       const first = estimator.standardises ? standardisedFirst(graph, states) : firstTokens(graph, states);
-      const part = graph.multiply(first, graph.vector(shareOf(index, model.blocks + 1), "float32"));
+      const part = graph.multiply(first, graph.vector(shareOf(index, model.blocks + 1, estimator), "float32"));
       return { x, mix: mix ? graph.add(mix, part) : part };
     };
   const steps = Array.from({ length: model.blocks + 1 }, (_, index) => mixIn(index));
   return [...steps, (graph, { mix }) => ({ output: head(graph, mix!, model.width, estimator) })];
 }
 
-/** Always by softmax. The checkpoints say sparsemax, but COMET ignored that when it made the published scores. */
-function shareOf(index: number, states: number) {
+const SHARES = {
+  softmax: (own: number, logits: number[]) => 1 / sum(logits.map((logit) => Math.exp(logit - own))),
+  /** What lies above the threshold that leaves a total of 1. That is the highest of those that the k largest would set. */
+  sparsemax(own: number, logits: number[]) {
+    const falling = logits.toSorted((a, b) => b - a);
+    const thresholds = falling.map((_, at) => (sum(falling.slice(0, at + 1)) - 1) / (at + 1));
+    return Math.max(0, own - Math.max(...thresholds));
+  },
+};
+
+function shareOf(index: number, states: number, { transformation }: Estimator) {
   const scalars = Array.from({ length: states }, (_, at) => vector(`layerwise_attention.scalar_parameters.${at}`, 1));
-  return derive(`softmax ${index}`, [vector("layerwise_attention.gamma", 1), ...scalars], (gamma, ...logits) => {
-    const total = logits.reduce((sum, [logit]) => sum + Math.exp(logit! - logits[index]![0]!), 0);
-    return Float32Array.of(gamma[0]! / total);
+  const parts = [vector("layerwise_attention.gamma", 1), ...scalars];
+  return derive(`${transformation} ${index}`, parts, (gamma, ...values) => {
+    const logits = values.map(([logit]) => logit!);
+    return Float32Array.of(gamma[0]! * SHARES[transformation](logits[index]!, logits));
   });
 }
 
