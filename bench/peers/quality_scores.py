@@ -11,6 +11,7 @@ import json
 import time
 from pathlib import Path
 
+import tokenizers
 import torch
 import transformers
 
@@ -68,6 +69,11 @@ class MetricX:
 
     def __init__(self, folder, dtype, device, tuned):
         self.tokenizer = transformers.T5TokenizerFast.from_pretrained(folder, extra_ids=0)
+        # MetricX pins transformers 4.30.2, whose tokenizer keeps a trailing space.
+        native = self.tokenizer.backend_tokenizer
+        collapse = tokenizers.normalizers.Replace(tokenizers.Regex(" {2,}"), " ")
+        native.normalizer = tokenizers.normalizers.Sequence([native.normalizer, collapse])
+        native.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
         self.model = transformers.MT5ForConditionalGeneration.from_pretrained(folder, dtype=dtype).to(device).eval()
         self.row = 0 if tuned else SCORE_TOKEN
         if tuned:

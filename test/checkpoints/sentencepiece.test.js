@@ -18,14 +18,11 @@ test("an XLM-R model gets fairseq's numbers and frame", async () => {
   assert.deepEqual(await encode("xlm-r", "sentencepiece.bpe.model"), expected["xlm-r"].map(asFairseq));
 });
 
-test("an mT5 model ends a text with </s>, and gives one <unk> for a run of byte pieces", async () => {
-  const isByte = (id) => id >= 3 && id < 259;
-  const withoutBytes = (ids) => ids.flatMap((id, at) => (isByte(id) ? (isByte(ids[at - 1]) ? [] : [2]) : [id]));
-  assert.ok(expected.mt5.flat().some(isByte));
-  assert.deepEqual(
-    await encode("mt5", "spiece.model"),
-    expected.mt5.map((ids) => [...withoutBytes(ids), 1]),
-  );
+test("an mT5 model gives the ids of transformers 4.30.2, with <unk> for bytes and a token for a last space", async () => {
+  // From test/oracles/metricx_ids.py.
+  const { texts, ids } = JSON.parse(readFileSync(fixture("sentencepiece/metricx.json"), "utf8"));
+  assert.ok(ids.flat().includes(2));
+  assert.deepEqual(await encodeWithSentencePiece(fixture("sentencepiece/mt5.model"), "spiece.model", texts), ids);
 });
 
 test("a Llama model merges as BPE, keeps spaces and spells unknown characters in bytes", async () => {

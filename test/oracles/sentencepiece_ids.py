@@ -48,7 +48,8 @@ def write_fixtures():
     FOLDER.mkdir(exist_ok=True)
     for name, options in MODELS.items():
         (FOLDER / f"{name}.model").write_bytes(train(options))
-        expected[name] = encode(FOLDER / f"{name}.model", texts)
+        if name != "mt5":  # metricx_ids.py has that one's.
+            expected[name] = encode(FOLDER / f"{name}.model", texts)
     (FOLDER / "expected.json").write_text(json.dumps(expected, ensure_ascii=False), "utf-8")
 
 

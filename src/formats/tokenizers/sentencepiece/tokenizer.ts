@@ -9,6 +9,8 @@ interface Convention {
   after: string[];
   /** Whether a character outside the vocabulary becomes its bytes, where the model has them, or `<unk>`. */
   spellsBytes: boolean;
+  /** Whether a space at the end of a text is a token, where SentencePiece itself would drop it. */
+  keepsLastSpace?: boolean;
 }
 
 type Framing = Pick<Convention, "before" | "after">;
@@ -17,8 +19,14 @@ const special = (text: string, type: number = PieceType.control): Piece => ({ te
 
 /** Each family has its own name for the file. */
 const CONVENTIONS = {
-  // T5 and mT5. Transformers' fast tokenizer, which made MetricX's published scores, ignores mT5's byte pieces.
-  "spiece.model": { vocabulary: (pieces) => pieces, before: [], after: ["</s>"], spellsBytes: false },
+  // T5 and mT5. The fast tokenizer of transformers 4.30, which made MetricX's published scores, is followed.
+  "spiece.model": {
+    vocabulary: (pieces) => pieces,
+    before: [],
+    after: ["</s>"],
+    spellsBytes: false,
+    keepsLastSpace: true,
+  },
   // XLM-R, numbered as fairseq did.
   "sentencepiece.bpe.model": {
     vocabulary: (pieces) => [
@@ -62,11 +70,11 @@ function definition(model: SentencePieceModel, convention: Convention) {
     added_tokens: pieces.flatMap(({ text, type }, id) =>
       type === PieceType.control || type === PieceType.unknown ? [addedToken(text, id)] : [],
     ),
-    normalizer: { type: "Sequence", normalizers: normalizers(model) },
+    normalizer: { type: "Sequence", normalizers: normalizers(model, convention) },
     pre_tokenizer: {
       type: "Metaspace",
       replacement: SPACE,
-      prepend_scheme: "never",
+      prepend_scheme: convention.keepsLastSpace ? "always" : "never",
       split: !spansSpaces,
     },
     post_processor: frame(convention, ids),
@@ -78,12 +86,16 @@ export function addedToken(content: string, id: number) {
   return { id, content, special: true, normalized: false, single_word: false, lstrip: false, rstrip: false };
 }
 
-function normalizers({ characterMap, collapsesSpaces, addsLeadingSpace }: SentencePieceModel) {
+function normalizers(
+  { characterMap, collapsesSpaces, addsLeadingSpace }: SentencePieceModel,
+  { keepsLastSpace }: Convention,
+) {
   const replace = (pattern: string, content: string) => ({ type: "Replace", pattern: { Regex: pattern }, content });
   return [
     ...(characterMap.length ? [{ type: "Precompiled", precompiled_charsmap: characterMap.toString("base64") }] : []),
-    ...(collapsesSpaces ? [replace(" {2,}", " "), replace("\\A | \\z", "")] : []),
-    ...(addsLeadingSpace ? [{ type: "Prepend", prepend: " " }] : []),
+    ...(collapsesSpaces ? [replace(" {2,}", " ")] : []),
+    ...(collapsesSpaces && !keepsLastSpace ? [replace("\\A | \\z", "")] : []),
+    ...(addsLeadingSpace && !keepsLastSpace ? [{ type: "Prepend", prepend: " " }] : []),
   ];
 }
 
