@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
-import { lstat, readdir, rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { lstat, rm } from "node:fs/promises";
+import { basename } from "node:path";
 import { LingrankError } from "./errors.js";
 import { HubCache } from "./hub/hub-cache.js";
 import { isHubName } from "./hub/names.js";
 import { hubCacheFolder } from "./hub/settings.js";
+import { sharedFiles } from "./hub/shared-blobs.js";
+import { childrenOf } from "./store/disk.js";
 import { cacheFolder, expandPath, modelNameOf, modelsFolder } from "./store/folders.js";
 
 /** `downloads` are the model's files in the Hugging Face cache, which other programs share. */
@@ -41,7 +43,8 @@ export async function clearCache(
   { parts = ["scores", "weights"] }: { parts?: readonly CachePart[] } = {},
 ): Promise<CacheContents> {
   const stored = await findStored();
-  const chosen = models === "all" ? stored : [...new Set(models.map((name) => findByName(stored, name)))];
+  const named = models === "all" ? stored : [...new Set(models.map((name) => findByName(stored, name)))];
+  const chosen = await withoutFilesInUse(named);
   const removed = await measure(chosen, parts);
   for (const { folder, paths } of chosen) {
     for (const path of parts.flatMap((part) => paths[part])) await rm(path, { recursive: true, force: true });
@@ -58,10 +61,22 @@ async function findStored(): Promise<Stored[]> {
     if (!model) continue;
     const children = await childrenOf(folder);
     const named = (start: string) => children.filter((path) => basename(path).startsWith(start));
-    const downloads = isHubName(model) ? [new HubCache({ kind: "model", name: model }).folder] : [];
+    const repository = isHubName(model) && new HubCache({ kind: "model", name: model }).folder;
+    const downloads = repository ? [repository, ...(await sharedFiles(repository))] : [];
     stored.push({ model, folder, paths: { scores: named("scores"), weights: named("weights"), downloads } });
   }
   return stored;
+}
+
+/** Leaves out the downloads that another repository links to as well. */
+async function withoutFilesInUse(chosen: Stored[]): Promise<Stored[]> {
+  const own = new Set(chosen.flatMap(({ paths }) => paths.downloads));
+  const others = (await childrenOf(hubCacheFolder())).filter((folder) => !own.has(folder));
+  const inUse = new Set((await Promise.all(others.map(sharedFiles))).flat());
+  return chosen.map(({ paths, ...stored }) => ({
+    ...stored,
+    paths: { ...paths, downloads: paths.downloads.filter((path) => !inUse.has(path)) },
+  }));
 }
 
 function findByName(stored: Stored[], name: string): Stored {
@@ -73,9 +88,16 @@ function findByName(stored: Stored[], name: string): Stored {
 
 async function measure(stored: Stored[], parts: readonly CachePart[]): Promise<CacheContents> {
   const models: StoredModel[] = [];
+  // A file that models share counts once.
+  const counted = new Set<string>();
   for (const { model, paths } of stored) {
     const sizes = { model, scores: 0, weights: 0, downloads: 0 };
-    for (const part of new Set(parts)) for (const path of paths[part]) sizes[part] += await diskUsage(path);
+    for (const part of parts) {
+      for (const path of paths[part]) {
+        if (!counted.has(path)) sizes[part] += await diskUsage(path);
+        counted.add(path);
+      }
+    }
     models.push(sizes);
   }
   const total = ({ scores, weights, downloads }: StoredModel) => scores + weights + downloads;
@@ -93,8 +115,4 @@ async function diskUsage(path: string): Promise<number> {
   let bytes = 0;
   for (const child of await childrenOf(path)) bytes += await diskUsage(child);
   return bytes;
-}
-
-async function childrenOf(folder: string): Promise<string[]> {
-  return (await readdir(folder).catch(() => [])).sort().map((name) => join(folder, name));
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { stat, statfs } from "node:fs/promises";
-import { dirname } from "node:path";
+import { readdir, stat, statfs } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import type Database from "libsql";
 import { errorCode, LingrankError } from "../errors.js";
 import { formatBytes } from "../present/format.js";
@@ -43,6 +43,11 @@ export function fileSize(path: string): Promise<number | null> {
     (stats) => stats.size,
     () => null,
   );
+}
+
+/** The paths in `folder`, in order. None if it cannot be read. */
+export async function childrenOf(folder: string): Promise<string[]> {
+  return (await readdir(folder).catch(() => [])).sort().map((name) => join(folder, name));
 }
 
 /** Opens or creates a database that never blocks the thread on a lock: a busy one throws SQLITE_BUSY. */

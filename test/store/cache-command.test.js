@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { clearCache, listCache } from "../../dist/index.js";
@@ -30,4 +31,24 @@ test("lists sizes by model, and clears only what is named", async () => {
   assert.deepEqual((await listCache()).models, [{ model: "org/a", scores: 0, weights: 0, downloads: 5 }]);
   await clearCache(["org/a"], { parts: ["downloads"] });
   assert.deepEqual((await listCache()).models, []);
+});
+
+// The layout is that of utils/_shared_blobs.py in huggingface_hub 2.9.
+test("a blob that Python keeps for all repositories counts once, and goes with the last that links to it", async () => {
+  const [own, common] = ["a", "b"].map((digit) => `blobs/${digit.repeat(2)}/${digit.repeat(64)}`);
+  const hub = scratch({ [own]: "1".repeat(100), [common]: "1".repeat(20), [`${common}.refs`]: "", elsewhere: "123" });
+  Object.assign(process.env, { HF_HUB_CACHE: hub, LINGRANK_CACHE: scratch() });
+  for (const [name, targets] of Object.entries({ a: [own, common, "elsewhere"], b: [common] })) {
+    modelFolder(`org/${name}`);
+    const blobs = join(hub, `models--org--${name}/blobs`);
+    await mkdir(blobs, { recursive: true });
+    for (const [at, target] of targets.entries()) await symlink(`../../${target}`, join(blobs, `etag${at}`));
+  }
+  const sizes = ({ models }) => models.map(({ downloads }) => downloads);
+  const present = () => [own, common, `${common}.refs`, "elsewhere"].map((path) => existsSync(join(hub, path)));
+  assert.deepEqual(sizes(await listCache()), [120, 0]);
+  assert.deepEqual(sizes(await clearCache(["org/a"], { parts: ["downloads"] })), [100]);
+  assert.deepEqual([present(), sizes(await listCache())], [[false, true, true, true], [20]]);
+  assert.deepEqual(sizes(await clearCache(["org/b"], { parts: ["downloads"] })), [20]);
+  assert.deepEqual(present(), [false, false, false, true]);
 });
