@@ -83,10 +83,11 @@ export async function readJson(response: Response): Promise<unknown> {
 
 export const isBusy = ({ status }: Response): boolean => status === 408 || status === 429 || status >= 500;
 
-/** The wait that `Retry-After` asks for or, on a 429, the IETF's `RateLimit` header. */
+/** The wait that `Retry-After` asks for or, on a 429, the IETF's `RateLimit` header if it says that nothing remains. */
 export function askedWait({ status, headers }: Response): number | undefined {
   const after = headers.get("retry-after") ?? "";
-  const reset = status === 429 ? /;\s*t\s*=\s*(\d+)/.exec(headers.get("ratelimit") ?? "")?.[1] : undefined;
+  const reset =
+    status === 429 ? /;\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d+)/.exec(headers.get("ratelimit") ?? "")?.[1] : undefined;
   const waits = [
     /^\d+$/.test(after) ? 1000 * Number(after) : Date.parse(after) - Date.now(),
     1000 * (Number(reset) + 1),

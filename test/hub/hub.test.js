@@ -172,6 +172,41 @@ test("the token goes to the hub alone, and into no message", async () => {
   );
 });
 
+test("a token that the hub rejects does not block a public model, and is named as the cause for another", async () => {
+  const rejected = refuse(401, { "x-error-message": "Invalid credentials in Authorization header: hf_stale" });
+  let anonymous;
+  hub.intercept = (request, response) => (request.headers.authorization ? rejected : anonymous)?.(request, response);
+  writeFileSync(join(home, "token"), "hf_stale");
+  assert.deepEqual(await fetchWeights(), WEIGHTS);
+
+  anonymous = refuse(401, { "x-error-code": "GatedRepo" });
+  await assert.rejects(openRepository("org/gated"), {
+    code: "gated",
+    message: /did not accept the token in .*token, .*Authorization header: \[token\].*hf auth login/,
+  });
+  anonymous = refuse(401);
+  process.env.HF_TOKEN = "hf_stale";
+  await assert.rejects(openRepository("org/private"), /did not accept the token in HF_TOKEN.*Set HF_TOKEN to a new/);
+});
+
+test("HF_PROFILE chooses among the stored logins, before HF_TOKEN", async () => {
+  const logins = "[oauth-ann-2]\nhf_token = hf_other\n\n[oauth-ann]\nrefresh_token = r\nhf_token = hf_ann\n";
+  writeFileSync(join(home, "stored_tokens"), logins);
+  Object.assign(process.env, { HF_TOKEN: "hf_variable", HF_PROFILE: "ann" });
+  await openRepository("org/tiny");
+  assert.equal(hub.requests.at(-1).headers.authorization, "Bearer hf_ann");
+  process.env.HF_PROFILE = "bob";
+  await assert.rejects(openRepository("org/tiny"), { code: "bad-option", message: /no profile "bob"/ });
+});
+
+test("a refusal by the host that stores the files names that host", async (t) => {
+  const storage = await serve(refuse(403));
+  t.after(storage.close);
+  hub.intercept = (request, response) =>
+    request.url.includes("/resolve/") && refuse(302, { location: storage.url })(request, response);
+  await assert.rejects(fetchWeights(), { code: "network", message: new RegExp(`access to ${storage.url.slice(7)}`) });
+});
+
 test("goes through a proxy, except for NO_PROXY", async () => {
   const proxy = await mockHub(hub.files);
   process.env.HTTP_PROXY = proxy.url;
@@ -187,7 +222,11 @@ test("goes through a proxy, except for NO_PROXY", async () => {
 test("each kind of failure has its own message", async () => {
   for (const [intercept, code, message] of [
     [refuse(401, { "x-error-code": "GatedRepo" }), "gated", /accept the terms at .*org\/tiny/],
-    [refuse(403), "gated", /HF_TOKEN/],
+    [refuse(403, { "x-error-message": "Enable access to gated repositories" }), "gated", /HF_TOKEN.*"Enable access/],
+    [refuse(403, { "x-error-message": "Access is disabled" }), "network", /answered 403 .*"Access is disabled"/],
+    [refuse(403), "network", /answered 403 .* proxy/],
+    [refuse(402, { "x-error-message": "Egress limit reached" }), "network", /answered 402 .*"Egress limit reached"/],
+    [refuse(400, { "x-error-message": "Bad cursor" }), "service", /answered 400 .*"Bad cursor"/],
     [refuse(401), "not-found", /has no model org\/tiny.*Check the spelling/],
     [refuse(404, { "x-error-code": "RevisionNotFound" }), "not-found", /no branch, tag or commit "main"/],
     [(_request, response) => response.end("<html>Log in</html>"), "network", /HF_ENDPOINT/],
@@ -237,5 +276,14 @@ test("the wait that the hub's RateLimit header asks for is announced", async () 
   hub.intercept = refuse(429, { ratelimit: '"api";r=0;t=55' });
   const stop = new AbortController();
   const onProgress = ({ message }) => stop.abort(new Error(message));
-  await assert.rejects(fetchWeights({ signal: stop.signal, onProgress }), /answered 429 .* Trying again in 56 s\./);
+  await assert.rejects(
+    fetchWeights({ signal: stop.signal, onProgress }),
+    /answered 429 .*HF_TOKEN.* Trying again in 56 s\./,
+  );
+
+  hub.intercept = (request, response) => {
+    hub.intercept = undefined;
+    return refuse(429, { ratelimit: '"api";r=7;t=55' })(request, response);
+  };
+  assert.deepEqual(await fetchWeights({ onProgress: ({ message }) => assert.equal(message, undefined) }), WEIGHTS);
 });
