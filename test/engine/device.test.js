@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import os from "node:os";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { InferenceSession } from "onnxruntime-node";
@@ -58,6 +60,33 @@ describe("choosing a device", { skip: !canPretend }, () => {
     const slots = await planWorkers((await openTinyModel("llama")).program, { device: "cuda", precision: "float16" });
     assert.deepEqual(slots, [{ threads: 1, gpu: 0, memoryBytes: 2 ** 29, staged: false }]);
   });
+});
+
+test("memory: on macOS most of the total, elsewhere what is free, and LINGRANK_MEMORY up to the total", async (t) => {
+  const { program } = await openTinyModel("llama");
+  const [GIB, { platform }] = [2 ** 30, process];
+  t.mock.method(os, "freemem", () => GIB / 8);
+  t.mock.method(os, "totalmem", () => 12 * GIB);
+  t.mock.method(process.memoryUsage, "rss", () => 0);
+  t.mock.method(process, "constrainedMemory", () => 0);
+  syncBuiltinESMExports();
+  setEnvironment(t, { LINGRANK_THREADS: "8", LINGRANK_MEMORY: "" });
+  t.after(() => {
+    Object.defineProperty(process, "platform", { value: platform });
+    t.mock.restoreAll();
+    syncBuiltinESMExports();
+  });
+  for (const [system, asked, workers, gibibytes] of [
+    ["darwin", "", 8, 8],
+    ["linux", "", 1, 1 / 8],
+    ["linux", "10", 8, 10],
+    ["linux", "99", 8, 12],
+  ]) {
+    Object.defineProperty(process, "platform", { value: system });
+    process.env.LINGRANK_MEMORY = asked;
+    const slots = await planWorkers(program, { device: "cpu", precision: "int8" });
+    assert.deepEqual([slots.length, (slots.length * slots[0].memoryBytes) / GIB], [workers, gibibytes]);
+  }
 });
 
 test("a precision that the device lacks is refused", async () => {

@@ -80,6 +80,17 @@ test("a model that runs in stages, and so is loaded for each unit, gets 64 KiB o
   assert.equal(await isStaged(), true);
 });
 
+test("a run says when its model runs in stages, and only then", async (t) => {
+  const messages = [];
+  for (const staged of [false, true]) {
+    const run = openWaitingRun({ ...SETUP, staged }, { onProgress: ({ message }) => messages.push(message) });
+    t.after(() => run.close());
+    await run.backend();
+  }
+  assert.equal(messages.length, 1);
+  assert.match(messages[0], /runs in stages, which is slower.*LINGRANK_MEMORY/);
+});
+
 test("fewer units than workers get the cores of the idle workers", async (t) => {
   const run = openWaitingRun({ ...SETUP, concurrency: 5 });
   t.after(() => run.close());

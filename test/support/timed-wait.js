@@ -29,8 +29,8 @@ export const timedWait = {
       precision: precision === "auto" ? (process.env.SAFE_PRECISION ?? "int8") : precision,
     };
   },
-  planWorkers: async ({ concurrency }) =>
-    Array.from({ length: concurrency }, () => ({ threads: 1, gpu: 0, memoryBytes: 0 })),
+  planWorkers: async ({ concurrency, staged }) =>
+    Array.from({ length: concurrency }, () => ({ threads: 1, gpu: 0, memoryBytes: 0, staged })),
   async load({ model }, { threads }, { onProgress }) {
     if (model.name === "test/absent") throw new LingrankError("not-found", "There is no such model.");
     onProgress({ type: "notice", message: "loaded" });

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { availableParallelism, freemem } from "node:os";
+import { availableParallelism, freemem, totalmem } from "node:os";
 import { LingrankError } from "../../errors.js";
 import type { WorkerSlot } from "../../record/engine.js";
 import type { Target } from "../graph/graph.js";
@@ -31,9 +31,16 @@ export function usableCores(): number {
   return Math.ceil(setting("LINGRANK_THREADS") ?? Math.min(availableParallelism(), containerCores()));
 }
 
+/** macOS counts only untouched pages as free, often under 200 MB. It gives up its caches, and compresses the rest, on demand. */
+const MACOS_SHARE = 2 / 3;
+
 function usableMemory(): number {
-  const asked = (setting("LINGRANK_MEMORY") ?? Infinity) * GIB;
-  return Math.min(asked, freemem() + process.memoryUsage.rss(), process.constrainedMemory() || Infinity);
+  const asked = setting("LINGRANK_MEMORY");
+  const free = Math.max(
+    freemem() + process.memoryUsage.rss(),
+    process.platform === "darwin" ? MACOS_SHARE * totalmem() : 0,
+  );
+  return Math.min(asked ? asked * GIB : free, totalmem(), process.constrainedMemory() || Infinity);
 }
 
 /** What a worker needs beside its weights: the runtime, a tokenizer, activations and a matrix being converted. */

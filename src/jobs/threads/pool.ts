@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { Worker } from "node:worker_threads";
 import { LingrankError } from "../../errors.js";
 import type { Control, ProgressEvent, RunOptions } from "../../options.js";
+import { formatBytes } from "../../present/format.js";
 import type { WorkerSlot } from "../../record/engine.js";
 import { sum } from "../../stats/descriptive.js";
 import { turnOffTelemetry } from "../../telemetry.js";
@@ -22,6 +23,12 @@ export async function openThreadPool(
   entry: URL,
 ): Promise<ThreadPool> {
   const slots = await handler.planWorkers(setup);
+  const staged = slots.find(({ staged }) => staged);
+  if (staged) {
+    const advice = setup.engine.device === "cpu" ? " If more is to be had, set LINGRANK_MEMORY, in GiB." : "";
+    const message = `${setup.model.name} does not fit in ${formatBytes(staged.memoryBytes)}, so it runs in stages, which is slower.${advice}`;
+    control.onProgress?.({ type: "notice", message });
+  }
   return new ThreadPool({ kind: handler.kind, setup, slots, entry }, control);
 }
 
