@@ -13,7 +13,7 @@ import { VERSION } from "../../dist/version.js";
 import { killChildren, startNode, until } from "../support/child.js";
 import { needs } from "../support/needs.js";
 import { CLI } from "../support/paths.js";
-import { startRedis } from "../support/redis.js";
+import { freePort, startRedis } from "../support/redis.js";
 import { scratch } from "../support/scratch.js";
 import { SETUP, TASK, timedWait } from "../support/timed-wait.js";
 import { openWaitingRun } from "../support/waiting-run.js";
@@ -158,6 +158,16 @@ describe("a queue", { concurrency: 3, ...needs("redis") }, () => {
       const { stderr } = await startNode([CLI, "worker", "--queue", queue, "--exit-when-idle", "1"], env).ended;
       assert.match(stderr, message);
       assert.doesNotMatch(stderr, /s3cret/);
+    }
+  });
+
+  test("refuses a server in cluster mode, and warns of one that evicts keys", async () => {
+    for (const [settings, message] of [
+      [["--cluster-enabled", "yes", "--cluster-port", await freePort(), "--dir", scratch()], /it is in cluster mode/],
+      [["--maxmemory", "1gb", "--maxmemory-policy", "allkeys-lru"], /drops keys when it is full \(allkeys-lru\)/],
+    ]) {
+      const { url } = await startRedis({ settings });
+      assert.match((await startNode([CLI, "worker", "--queue", url, "--exit-when-idle", "1"]).ended).stderr, message);
     }
   });
 

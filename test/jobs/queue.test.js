@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { parseQueueAddress } from "../../dist/jobs/queue/address.js";
 import { WorkerMonitor } from "../../dist/jobs/queue/coordinator.js";
 import { PayloadDecoder, PayloadEncoder } from "../../dist/jobs/queue/payload.js";
+import { checkServer } from "../../dist/jobs/queue/server-check.js";
 
 test("a queue's password is in neither its label nor an error", () => {
   const { label, options } = parseQueueAddress("rediss://me:s%2Fcret@queue.test/2");
@@ -77,4 +78,18 @@ test("one worker's refusal is a warning, and that of all ends the run", () => {
     code: "queue",
     message: /No worker .* can do this work.\n {2}a: It has no GPU/,
   });
+});
+
+test("an old server and a cluster are refused, and one that may evict keys gets a warning", () => {
+  const warnings = [];
+  const check = (...lines) =>
+    checkServer(lines.join("\r\n"), "redis://head", { onProgress: ({ message }) => warnings.push(message) });
+  assert.throws(() => check("redis_version:4.0.14"), { code: "queue", message: /runs Redis 4\.0\.14\. Use Redis 5/ });
+  assert.throws(() => check("redis_version:7.0.15", "cluster_enabled:1"), { code: "queue", message: /cluster mode/ });
+  check();
+  check("redis_version:10.0.0", "cluster_enabled:0", "maxmemory:1000", "maxmemory_policy:noeviction");
+  check("redis_version:5.0.0", "maxmemory:0", "maxmemory_policy:allkeys-lru");
+  assert.deepEqual(warnings, []);
+  check("maxmemory:1000", "maxmemory_policy:volatile-lru");
+  assert.match(String(warnings), /redis:\/\/head drops keys .*volatile-lru.*noeviction/);
 });

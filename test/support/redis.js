@@ -1,11 +1,15 @@
 import { start } from "./child.js";
 import { serve } from "./mock-hub.js";
 
-/** A redis-server on a free loopback port that keeps nothing on disk, so that a restart loses all it held. */
-export async function startRedis({ password, tls } = {}) {
+export async function freePort() {
   const placeholder = await serve(() => {});
-  const { port } = new URL(placeholder.url);
   placeholder.close();
+  return new URL(placeholder.url).port;
+}
+
+/** A redis-server on a free loopback port that keeps nothing on disk, so that a restart loses all it held. */
+export async function startRedis({ password, tls, settings = [] } = {}) {
+  const port = await freePort();
   const listening = tls
     ? [
         "--port",
@@ -27,7 +31,7 @@ export async function startRedis({ password, tls } = {}) {
     url: `${tls ? "rediss" : "redis"}://127.0.0.1:${port}`,
     stop: () => server.kill(),
     async start() {
-      server = start("redis-server", args);
+      server = start("redis-server", [...args, ...settings]);
       await server.says(/Ready to accept connections/);
     },
   };

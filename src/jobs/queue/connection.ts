@@ -4,6 +4,7 @@ import { errorCode, LingrankError } from "../../errors.js";
 import type { Control } from "../../options.js";
 import { abortable } from "../handler.js";
 import type { QueueAddress } from "./address.js";
+import { checkServer } from "./server-check.js";
 
 const CONNECT_MS = 10_000;
 const RECONNECT_MS = 500;
@@ -24,12 +25,16 @@ export class RedisConnection {
   static async connect(address: QueueAddress, { signal, onProgress }: Control): Promise<RedisConnection> {
     const client = new RedisConnection(address);
     const { redis } = client;
+    const patience = AbortSignal.timeout(CONNECT_MS);
     try {
-      await abortable(once(redis, "ready", { signal: AbortSignal.timeout(CONNECT_MS) }), signal);
+      await abortable(once(redis, "ready", { signal: patience }), signal);
+      // A server may forbid the command.
+      const info = abortable(redis.info(), patience).catch(() => "");
+      checkServer(await abortable(info, signal), address.label, { onProgress });
     } catch (error) {
       client.close();
       signal?.throwIfAborted();
-      throw client.#cannotConnect(error);
+      throw error instanceof LingrankError ? error : client.#cannotConnect(error);
     }
     let lost = false;
     redis.on("reconnecting", () => {
@@ -64,7 +69,7 @@ export class RedisConnection {
     for (const client of this.#clients) client.disconnect();
   }
 
-  /** The options of every BullMQ queue and worker. Its version check is off because it prints. */
+  /** The options of every BullMQ queue and worker. Its own check of the server prints, so `checkServer` replaces it. */
   get bullOptions() {
     return { connection: this.redis, prefix: "lingrank", skipVersionCheck: true };
   }
