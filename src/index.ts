@@ -53,7 +53,7 @@ export const measureAccuracy = lazily(accuracy, "measureAccuracy");
 export const planAccuracy = lazily(accuracy, "planAccuracy");
 
 const languages = () => import("./languages/rank-languages.js");
-/** Ranks the languages of a model, which is a Hugging Face name or a folder. */
+/** Ranks the languages of a model, which is a Hugging Face name, a folder or a GGUF file. */
 export const rankLanguages = lazily(languages, "rankLanguages");
 /** What `rankLanguages` would download, hold in memory and take. */
 export const planLanguages = lazily(languages, "planLanguages");

@@ -43,7 +43,7 @@ const OPTIONS = {
   shots: z.int().min(0).max(32),
 } satisfies Record<keyof AccuracyOptions, z.ZodType>;
 
-/** Asks a model, which is a Hugging Face name or a folder, multiple-choice questions in each language. */
+/** Asks a model, which is a Hugging Face name, a folder or a GGUF file, multiple-choice questions in each language. */
 export async function measureAccuracy(name: string, options: AccuracyOptions = {}): Promise<AccuracyRecord> {
   const usage = new Usage();
   const { answerModel, task, size, sets, units } = await usage.loading(() => readInputs(name, options));

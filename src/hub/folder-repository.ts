@@ -9,6 +9,7 @@ import { addFileToHash, contentHash } from "../store/content-hash.js";
 import { cacheFolder } from "../store/folders.js";
 import { publishFile } from "../store/publish.js";
 import type { RepositoryKind } from "./names.js";
+import { readFileRange } from "./range.js";
 import type { Repository } from "./repository.js";
 
 /** The modules of sentence-transformers, and COMET's weights. Other subfolders hold other checkpoints or exports. */
@@ -23,16 +24,20 @@ const SLOW_BYTES = 1e9;
 
 export async function openFolder(folder: string, kind: RepositoryKind, control: Control): Promise<Repository> {
   const files = await walk(folder, (subfolder) => kind === "dataset" || MODEL_SUBFOLDER.test(subfolder));
+  const counted = [...files].filter(
+    ([path]) => kind === "dataset" || (MODEL_FILE.test(path) && !TRAINING_STATE.test(path)),
+  );
+  return localRepository({ name: folder, revision: await hashFiles(folder, counted, control) }, folder, files);
+}
+
+export async function hashFiles(folder: string, files: Iterable<[string, Stats]>, control: Control): Promise<string> {
   const hashes: [string, string][] = [];
-  for (const [path, stats] of files) {
-    if (kind === "model" && (!MODEL_FILE.test(path) || TRAINING_STATE.test(path))) continue;
-    hashes.push([path, await hashOf(join(folder, path), stats, control)]);
-  }
-  return localRepository({ name: folder, revision: contentHash(hashes) }, folder, files);
+  for (const [path, stats] of files) hashes.push([path, await hashOf(join(folder, path), stats, control)]);
+  return contentHash(hashes);
 }
 
 /** A repository whose files all lie under `folder`. */
-export function localRepository(source: ModelSource, folder: string, files: Map<string, Stats>): Repository {
+export function localRepository(source: ModelSource, folder: string, files: Map<string, { size: number }>): Repository {
   const fetch = async (path: string) => {
     if (files.has(path)) return join(folder, path);
     throw new LingrankError("not-found", `${folder} has no file ${path}.`);
@@ -45,6 +50,7 @@ export function localRepository(source: ModelSource, folder: string, files: Map<
     fetch,
     fetchAll,
     missingBytes: async () => 0,
+    readRange: async (path, range) => readFileRange(await fetch(path), range),
   };
 }
 

@@ -1,15 +1,19 @@
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { LingrankError } from "../errors.js";
 import type { Control } from "../options.js";
 import type { ModelSource } from "../record/engine.js";
+import { contentHash } from "../store/content-hash.js";
 import { explainDiskError, fileSize, requireSpace } from "../store/disk.js";
-import { modelFolder } from "../store/folders.js";
+import { modelFolder, revisionFolder } from "../store/folders.js";
 import { withLock } from "../store/lock.js";
-import { flushAndRename } from "../store/publish.js";
+import { flushAndRename, publishFile } from "../store/publish.js";
 import { fileUrl, type ListedFile, type Listing } from "./api.js";
 import { download } from "./download.js";
 import { sizesOf } from "./folder-repository.js";
 import type { HubCache } from "./hub-cache.js";
 import type { HubName } from "./names.js";
+import { downloadRange, type FileSpan, readFileRange } from "./range.js";
 import type { Repository } from "./repository.js";
 
 const REPORT_EVERY_MS = 100;
@@ -62,9 +66,7 @@ export class HubRepository implements Repository {
       before += this.#listed(path).size;
     }
 
-    // Not before a file is here: a ref to an empty snapshot would hide the last good one. A read-only cache is fine.
-    this.#remembered ??= this.cache.remember(this.hubName.revision, this.commit, this.listing).catch(() => {});
-    await this.#remembered;
+    await this.#remember();
     return paths.map((path) => this.#pointer(path));
   }
 
@@ -76,6 +78,27 @@ export class HubRepository implements Repository {
       missing += Math.max(0, file.size - ((await fileSize(this.cache.partial(file))) ?? 0));
     }
     return missing;
+  }
+
+  async readRange(path: string, range: FileSpan, control = this.control): Promise<Buffer> {
+    if ((await this.missingBytes([path])) === 0) return readFileRange(await this.fetch(path, control), range);
+    // Kept, because every worker asks again, and a part of a split model may never be downloaded.
+    const kept = join(revisionFolder(this.source), "ranges", contentHash([path, range]));
+    if ((await fileSize(kept)) !== range.length) {
+      const [url, { size }] = [fileUrl(this.hubName, this.commit, path), this.#listed(path)];
+      const bytes = await downloadRange({ repository: this.hubName, url, size }, range, control);
+      await publishFile(kept, (temporary) => writeFile(temporary, bytes));
+    }
+    await this.#remember();
+    return readFile(kept);
+  }
+
+  /** Not before something has arrived: a ref to nothing would hide the last good one. A read-only cache is fine. */
+  #remember(): Promise<void> {
+    this.#remembered ??= mkdir(this.#pointer(""), { recursive: true })
+      .then(() => this.cache.remember(this.hubName.revision, this.commit, this.listing))
+      .catch(() => {});
+    return this.#remembered;
   }
 
   async #store(path: string, onBytes: (done: number) => void, { signal, onProgress }: Control): Promise<void> {

@@ -1,6 +1,8 @@
 import { stat } from "node:fs/promises";
+import { unescape as unescapeUrl } from "node:querystring";
 import { LingrankError } from "../errors.js";
 import { expandPath } from "../store/folders.js";
+import { GGUF_FILE } from "./gguf-names.js";
 
 export type RepositoryKind = "model" | "dataset";
 
@@ -34,9 +36,30 @@ export function isHubName(name: string): boolean {
   return NAME.test(name);
 }
 
+/** The last may follow a commit: it tells one GGUF model's revision from another's. */
+const TAGGED = /^([^:@]+):([^@]+)(?:@(?:([0-9a-f]{40})\.[0-9a-f]{12}|(.+)))?$/;
+const GGUF_PAGE = /^([^/]+\/[^/]+)\/(?:blob|resolve)\/([^/]+)\/([^?]+\.gguf)(?:\?.*)?$/i;
+
+/** A model's name may end in a `tag`, which chooses among GGUF files: `owner/name:Q4_K_M@revision`. */
+export function parseModelName(input: string): HubName & { tag?: string } {
+  const bare = input.replace(HUB_PAGE, "").replace(/^(huggingface|hf)\.co\//, "");
+  const [, name, tag, commit, revision = commit ?? "main"] =
+    TAGGED.exec(
+      bare.replace(GGUF_PAGE, (_, name, revision, path) => `${name}:${unescapeUrl(path)}@${unescapeUrl(revision)}`),
+    ) ?? [];
+  // A drive's letter is no name.
+  if (!name || name.length === 1 || !isHubName(name) || tag!.startsWith("/")) return parseHubName(bare, "model");
+  return { ...parseHubName(`${name}@${revision}`, "model"), tag };
+}
+
 export function parseHubName(input: string, kind: RepositoryKind): HubName {
   const [, name, revision = "main"] = NAME_AND_REVISION.exec(input.replace(HUB_PAGE, "")) ?? [];
   if (name && isHubName(name) && staysInside(revision)) return { kind, name, revision };
   const notAName = `${JSON.stringify(input)} is not a Hugging Face name (owner/name or owner/name@revision)`;
-  throw new LingrankError("not-found", input ? `There is no folder ${expandPath(input)}, and ${notAName}.` : notAName);
+  throw new LingrankError(
+    "not-found",
+    input
+      ? `There is no ${GGUF_FILE.test(input) ? "file" : "folder"} ${expandPath(input)}, and ${notAName}.`
+      : notAName,
+  );
 }

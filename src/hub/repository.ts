@@ -6,9 +6,12 @@ import type { Control } from "../options.js";
 import type { ModelSource } from "../record/engine.js";
 import { fetchCommit, fetchListing } from "./api.js";
 import { localRepository, openFolder, walk } from "./folder-repository.js";
+import { chooseGguf, openLocalGguf } from "./gguf-repository.js";
 import { HubCache } from "./hub-cache.js";
 import { HubRepository } from "./hub-repository.js";
-import { COMMIT, findFolder, type HubName, parseHubName, type RepositoryKind } from "./names.js";
+import { COMMIT, findFolder, type HubName, parseHubName, parseModelName, type RepositoryKind } from "./names.js";
+import { OLLAMA, openOllama } from "./ollama.js";
+import type { FileSpan } from "./range.js";
 import { isOffline } from "./settings.js";
 
 /** A model or data set on the hub, or a local folder, pinned to its contents. */
@@ -27,22 +30,39 @@ export interface Repository {
   fetchAll(paths: readonly string[], control?: Control): Promise<string[]>;
   /** How much fetching `paths` would download. */
   missingBytes(paths: readonly string[]): Promise<number>;
+  /** A few bytes of one of `files`, without downloading the rest. */
+  readRange(path: string, range: FileSpan, control?: Control): Promise<Buffer>;
+  /** Where it is one GGUF model: its files, in order. */
+  ggufParts?: readonly string[];
 }
 
 type OpenOptions = Control & { kind?: RepositoryKind };
 
-/** Opens a folder or, where there is none at that path, `owner/name` or `owner/name@revision` on the hub. */
+/**
+ * Opens a folder or, where there is none at that path, `owner/name` or `owner/name@revision` on the hub.
+ * A model may also be a GGUF file, `owner/name:Q4_K_M` or `ollama:name`.
+ */
 export async function openRepository(name: string, options: OpenOptions = {}): Promise<Repository> {
   const { kind = "model" } = options;
+  if (kind === "model" && name.startsWith(OLLAMA)) return openOllama(name);
+  const gguf = kind === "model" && name && (await openLocalGguf(name, options));
+  if (gguf) return gguf;
   const folder = await findFolder(name);
-  return folder ? openFolder(folder, kind, options) : openHub(parseHubName(name, kind), options);
+  return folder ? openFolder(folder, kind, options) : openOnHub(name, options);
+}
+
+async function openOnHub(name: string, options: OpenOptions): Promise<Repository> {
+  if (options.kind === "dataset") return openHub(parseHubName(name, "dataset"), options);
+  const { tag, ...hubName } = parseModelName(name);
+  return chooseGguf(await openHub(hubName, options), tag);
 }
 
 /** Opens exactly the contents that `source` names, or fails. Needs no network for what is cached. */
 export async function reopenRepository(source: ModelSource, options: OpenOptions = {}): Promise<Repository> {
-  const repository = isAbsolute(source.name)
-    ? await openRepository(source.name, options)
-    : await openHub(parseHubName(`${source.name}@${source.revision}`, options.kind ?? "model"), options);
+  const repository =
+    isAbsolute(source.name) || source.name.startsWith(OLLAMA)
+      ? await openRepository(source.name, options)
+      : await openOnHub(`${source.name}@${source.revision}`, options);
   const found = repository.source.revision;
   if (found === source.revision) return repository;
   throw new LingrankError(

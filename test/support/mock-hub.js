@@ -32,10 +32,11 @@ export async function mockHub(files) {
     if (path.includes("/revision/")) return response.end(JSON.stringify({ sha: hub.commit() }));
     if (path.includes("/tree/")) return response.end(JSON.stringify(hub.tree()));
     const bytes = Buffer.from(hub.files[path.replace(/^.*\/resolve\/\w+\//, "")]);
-    const start = Number(/bytes=(\d+)-/.exec(request.headers.range ?? "")?.[1] ?? 0);
-    const range = start > 0 && { "content-range": `bytes ${start}-${bytes.length - 1}/${bytes.length}` };
-    response.writeHead(range ? 206 : 200, { "content-length": bytes.length - start, ...range });
-    hub.send(response, bytes.subarray(start));
+    const [asked, start = 0, last = bytes.length - 1] = /bytes=(\d+)-(\d+)?/.exec(request.headers.range ?? "") ?? [];
+    const part = bytes.subarray(Number(start), Number(last) + 1);
+    const range = asked && { "content-range": `bytes ${start}-${last}/${bytes.length}` };
+    response.writeHead(range ? 206 : 200, { "content-length": part.length, ...range });
+    hub.send(response, part);
   });
   hub.files = files;
   hub.send = (response, bytes) => response.end(bytes);

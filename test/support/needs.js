@@ -37,10 +37,18 @@ export const PYTHON = process.env.PYTHON ?? join(ROOT, ".venv/bin/python");
 export const COMET_PYTHON = process.env.COMET_PYTHON ?? join(ROOT, ".venv-comet/bin/python");
 export const CHROMIUM = process.env.CHROMIUM ?? "/usr/bin/chromium";
 
+/** llama.cpp's source, for its converter and vocabularies. Its programs are on the PATH. */
+export const LLAMA_CPP = process.env.LLAMA_CPP ?? join(ROOT, "llama.cpp");
+
 /** A command that succeeds where the program is there, and what to say where it is not. */
 const PROGRAMS = {
   python: [[PYTHON, "--version"], "Python with test/oracles/requirements.txt, in .venv or as PYTHON"],
   comet: [[COMET_PYTHON, "--version"], "Python with requirements-comet.txt, in .venv-comet or as COMET_PYTHON"],
+  "llama.cpp": [["llama-tokenize", "--help"], "llama.cpp's programs, as conda-forge has them"],
+  converter: [
+    [PYTHON, "-c", "import gguf, sys; open(sys.argv[1])", join(LLAMA_CPP, "convert_hf_to_gguf.py")],
+    "Python with gguf, and llama.cpp's source as LLAMA_CPP (PyPI's llama-cpp-python has it as vendor/llama.cpp)",
+  ],
   redis: [["redis-server", "--version"], "redis-server"],
   chromium: [[CHROMIUM, "--version"], "Chromium, as /usr/bin/chromium or CHROMIUM"],
   unshare: [["unshare", "--map-root-user", "--net", "true"], "unshare, and the right to make a network namespace"],

@@ -25,7 +25,7 @@ const parseLayers = (text: string) => (text === "all" ? text : parseList(text).m
 
 export function define(command: Command): void {
   command
-    .argument("<model>", "a Hugging Face name, name@revision, or a folder")
+    .argument("<model>", "a Hugging Face name[:Q4_K_M][@revision], a folder, a GGUF file, or ollama:name")
     .option("--corpus <corpus>", "udhr (the default), opus100, flores, or a file or folder")
     .option("--languages <list>", "such as de,fr,Thai, or all (default: all; for udhr, a sample of 16)", parseList)
     .option("--baseline <language>", "what the others are measured against (default: English)")

@@ -9,6 +9,7 @@ import { type Adapter, adaptCheckpoint } from "./adapter/checkpoint.js";
 import { ADAPTER_CONFIG, adapterSchema } from "./adapter/config.js";
 import type { Checkpoint } from "./checkpoint.js";
 import { parseConfig, readConfig } from "./config.js";
+import { openGguf } from "./gguf/open.js";
 import { openStoredWeights } from "./quantised.js";
 import { loadTokenizer, tokenizerFile } from "./tokenizer.js";
 
@@ -33,6 +34,10 @@ type Config = z.infer<typeof headSchema>;
 export async function openModel(model: string | ModelSource, control: Control = {}): Promise<Model> {
   const pinned = await openPinned(model, control);
   const { repository } = pinned;
+  if (repository.ggufParts) {
+    const { config, checkpoint, tokenizer } = await openGguf(repository, repository.ggufParts, control);
+    return { ...describeNetwork(repository, config, "the header"), repository: tokenizer, checkpoint };
+  }
   if (!repository.files.has(ADAPTER_CONFIG))
     return describeModel(repository, await readHead(repository, control), control);
   const config = await readConfig(repository, ADAPTER_CONFIG, adapterSchema, control);
@@ -40,14 +45,18 @@ export async function openModel(model: string | ModelSource, control: Control = 
 }
 
 function readHead(repository: Repository, control: Control): Promise<Config> {
-  const gguf = [...repository.files.keys()].find((file) => file.endsWith(".gguf"));
-  if (!gguf || repository.files.has("config.json")) return readConfig(repository, "config.json", headSchema, control);
-  const message = `${repository.source.name} holds ${gguf}. GGUF files are not supported; name the original model.`;
+  if (!repository.ggufParts) return readConfig(repository, "config.json", headSchema, control);
+  const message = `An adapter cannot be applied to ${repository.source.name}. In ${ADAPTER_CONFIG}, name the original model.`;
   throw new LingrankError("unsupported-model", message);
 }
 
 async function describeModel(repository: Repository, config: Config, control: Control): Promise<Model> {
-  const { source } = repository;
+  const network = describeNetwork(repository, config, "config.json");
+  return { ...network, repository, checkpoint: await openStoredWeights(repository, config, network.aliases, control) };
+}
+
+/** `origin` is where the configuration was found. */
+function describeNetwork({ source }: Repository, config: Config, origin: string) {
   const family = ARCHITECTURES.get(config.model_type);
   if (!family) {
     const known = [...ARCHITECTURES.keys()].join(", ");
@@ -56,14 +65,11 @@ async function describeModel(repository: Repository, config: Config, control: Co
       `${source.name} has the architecture "${config.model_type}", which lingrank cannot run. It runs: ${known}.`,
     );
   }
-  const network = family.architecture((schema) => parseConfig(config, schema, `config.json of ${source.name}`));
-  const checkpoint = await openStoredWeights(repository, config, network.aliases, control);
+  const network = family.architecture((schema) => parseConfig(config, schema, `${origin} of ${source.name}`));
   return {
     ...network,
     source,
     family: config.model_type,
-    repository,
-    checkpoint,
     modules: [family.module],
     mostTokens: async () => network.vocabulary!,
   };
