@@ -1,9 +1,18 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { loadTokenizer } from "../../dist/engine/model/tokenizer.js";
+import { loadEngine } from "../../dist/engine/runtime/engine.js";
 import { runReference } from "../../dist/engine/runtime/reference.js";
 import { mean, sum } from "../../dist/stats/descriptive.js";
-import { DEVICE, openTinyModel, runOnce, SLOT, TINY_MODELS, worstError } from "../support/tiny-models.js";
+import {
+  DEVICE,
+  openTinyModel,
+  openTinyModelFor,
+  runOnce,
+  SLOT,
+  TINY_MODELS,
+  worstError,
+} from "../support/tiny-models.js";
 
 /** Rounding to 8 bits costs a product about 1%, and a block has three in series. A mistake costs ten times that. */
 const limitsFor = (blocks) =>
@@ -17,8 +26,8 @@ for (const name of TINY_MODELS) {
     const { model, program, texts, ids, expected } = await openTinyModel(name);
     const limits = limitsFor(model.blocks);
 
-    function assertClose(actual, limit) {
-      const error = worstError(actual, expected, model.width);
+    function assertClose(actual, limit, wanted = expected) {
+      const error = worstError(actual, wanted, model.width);
       assert.ok(error <= limit, `relative error ${error}`);
     }
 
@@ -31,10 +40,13 @@ for (const name of TINY_MODELS) {
       const target = { device: DEVICE, precision };
 
       test(`${precision}, batched and alone`, async () => {
-        assertClose(await runOnce(program, target, ids), limit);
+        const { program, expected } = await openTinyModelFor(name, precision);
+        const engine = await loadEngine(program, target, SLOT);
+        assertClose(await engine.run(ids), limit, expected);
         const alone = [];
-        for (const sequence of ids) alone.push(...(await runOnce(program, target, [sequence])));
-        assertClose(alone, limit);
+        for (const sequence of ids) alone.push(...(await engine.run([sequence])));
+        await engine.release();
+        assertClose(alone, limit, expected);
       });
     }
 
@@ -56,7 +68,7 @@ for (const name of TINY_MODELS) {
 test("mixed changes every family's numbers, and takes away a good part of int8's error", async (t) => {
   const shares = [];
   for (const name of TINY_MODELS) {
-    const { program, ids, expected } = await openTinyModel(name);
+    const { program, ids, expected } = await openTinyModelFor(name, "int8");
     const squaredError = async (precision) => {
       const rows = await runOnce(program, { device: "cpu", precision }, ids);
       return sum(expected.flatMap((row, at) => Array.from(row, (value, i) => (value - rows[at][i]) ** 2)));

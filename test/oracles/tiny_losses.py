@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from language_statistics import losses
 from safetensors.torch import save
+from tiny_models import loader_of
 from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -17,12 +18,13 @@ def expected(model, tokenizer):
     return {"bits": bits.tolist(), "bytes": size.tolist()}
 
 
-load = lambda name: AutoModelForCausalLM.from_pretrained(FIXTURES / "models" / name, dtype=torch.float32, attn_implementation="eager")
 models = {}
 for folder in sorted((FIXTURES / "models").iterdir()):
+    config = json.loads((folder / "config.json").read_text())
     # transformers has no first Qwen, and the others are encoders.
-    if json.loads((folder / "config.json").read_text())["model_type"] not in ("qwen", "bert", "roberta", "xlm-roberta", "xlm-roberta-xl"):
-        models[folder.name] = expected(load(folder.name), AutoTokenizer.from_pretrained(FIXTURES / "models/llama"))
+    if config["model_type"] not in ("qwen", "bert", "roberta", "xlm-roberta", "xlm-roberta-xl"):
+        model = loader_of(config).from_pretrained(folder, dtype=torch.float32, attn_implementation="eager")
+        models[folder.name] = expected(model, AutoTokenizer.from_pretrained(FIXTURES / "models/llama"))
 
 # Narrow, but with a vocabulary that lingrank takes in three slices.
 torch.manual_seed(1)

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { openModel } from "../../dist/engine/model/model.js";
 import { hiddenStatesProgram } from "../../dist/engine/programs/hidden-states.js";
@@ -36,6 +36,26 @@ export async function openTinyModel(name, folder = fixture(`models/${name}`), va
   const layers = Array.from({ length: model.blocks }, (_, index) => index + 1);
   return { model, program: hiddenStatesProgram(model, layers), texts, ids, expected, logits, logitTokens };
 }
+
+/** Other configurations of a tiny model's weights, by name. */
+export function variantsOf(name) {
+  const path = fixture(`models/${name}/expected/variants.json`);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
+}
+
+export const openVariant = (name, variant) =>
+  openTinyModel(
+    name,
+    reconfigured(`models/${name}`, () => variantsOf(name)[variant]),
+    variant,
+  );
+
+/**
+ * The model as `precision` can be judged on it. Rounding may send a token to another expert, which with random weights
+ * changes everything, so then each token goes to all of them.
+ */
+export const openTinyModelFor = (name, precision) =>
+  precision !== "float32" && variantsOf(name)["every expert"] ? openVariant(name, "every expert") : openTinyModel(name);
 
 export async function runOnce(program, target, sequences, slot = SLOT) {
   const engine = await loadEngine(program, target, slot);

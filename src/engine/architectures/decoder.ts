@@ -1,69 +1,64 @@
+import { type Alias, withPrefix } from "../../formats/weights/tensor.js";
 import type { Graph, Value } from "../graph/graph.js";
-import { type Activation, activate } from "../graph/layers/activation.js";
-import { causalAttention } from "../graph/layers/attention.js";
 import { chosenRows, lookUp, rowRange, type TableRows } from "../graph/layers/embedding.js";
-import type { CausalHeads } from "../graph/layers/heads.js";
-import {
-  linear,
-  type Projection,
-  readingRotated,
-  together,
-  unquantisedLinear,
-  writingRotated,
-} from "../graph/layers/linear.js";
+import { linear, unquantisedLinear } from "../graph/layers/linear.js";
+import { type Mlp, runMlp } from "../graph/layers/mlp.js";
 import { type Norm, normalise } from "../graph/layers/norm.js";
-import { Rotation } from "../quantise/rotation.js";
+import { type Keep, type SelfAttention, selfAttention } from "../graph/layers/self-attention.js";
 import type { Network } from "./network.js";
 
-/** What sets one family of decoders apart from the others, as plain data. */
+/** A norm, or what a family has in its place. `stream` is the residual stream before the sublayer. */
+export type Transform = Norm | ((graph: Graph, x: Value, stream: Value) => Value);
+
+/** What sets one family of decoders apart from the others. */
 export interface Decoder extends Pick<Network, "width" | "maxTokens" | "overflowsFloat16"> {
+  /** How many residual streams of that width lie side by side. Default: 1. */
+  streams?: number;
   /** What may stand before a tensor's name in a checkpoint. */
   prefixes: string[];
+  /** Where else a checkpoint may keep a tensor. */
+  alsoStoredAs?(name: string): Alias[];
   vocabulary: TableRows;
   embeddings: string;
   /** What becomes of the embeddings before the first block. */
   prepare?(graph: Graph, embeddings: Value): Value;
   blocks: DecoderBlock[];
-  finalNorm: Norm;
+  finalNorm: Transform;
   /** The embeddings serve as the output head. */
   tied: boolean;
   logitScale?: number;
   logitCap?: number | null;
 }
 
-export interface DecoderBlock {
-  heads: CausalHeads;
-  attentionNorm: Norm;
-  /** Queries, keys and values. */
-  qkv: Projection[];
-  /** For each head of the queries, and of the keys. */
-  headNorms?: [Norm, Norm];
-  attentionOutput: Projection;
+export interface DecoderBlock extends SelfAttention, Mlp {
+  attentionNorm: Transform;
   /** Without one, the MLP reads the same input as attention, side by side with it. */
-  mlpNorm: Norm | undefined;
-  activation: Activation;
-  /** The projection that is activated, and the one that multiplies the result in a gated MLP. */
-  expand: Projection[];
-  contract: Projection;
+  mlpNorm: Transform | undefined;
   /** For the outputs of attention and of the MLP. */
-  outputNorms?: [Norm, Norm];
+  outputNorms?: [Transform, Transform];
+  /** These stand in for attention, and for the MLP. */
+  mixTokens?(graph: Graph, x: Value, keep: Keep): Value;
+  feedForward?(graph: Graph, x: Value, stream: Value): Value;
+  /** What becomes of the residual stream before the block, and after it. */
+  before?(graph: Graph, stream: Value): Value;
+  after?(graph: Graph, stream: Value, keep: Keep): Value;
 }
 
 const HEAD = "lm_head.weight";
 
 export function decoderNetwork(decoder: Decoder): Network {
-  const { width, vocabulary, embeddings, blocks, prepare = (_, x) => x } = decoder;
-  const prefixed = (name: string) => [...decoder.prefixes.map((prefix) => prefix + name), name];
+  const { width, streams = 1, vocabulary, embeddings, blocks, alsoStoredAs = () => [] } = decoder;
+  const prefixed = (alias: Alias) => [...decoder.prefixes, ""].map((prefix) => withPrefix(prefix, alias));
 
   return {
     kind: "decoder",
     blocks: blocks.length,
-    width,
+    width: streams * width,
     maxTokens: decoder.maxTokens,
     overflowsFloat16: decoder.overflowsFloat16 ?? false,
-    aliases: (name) => (name === HEAD && decoder.tied ? [name, embeddings] : [name]).flatMap(prefixed),
-    embed: (graph) => prepare(graph, lookUp(graph, embeddings, vocabulary, width)),
-    block: (graph, x, index, keep = (all) => all) => runBlock(graph, x, blocks[index]!, keep),
+    aliases: (name) => [name, ...(name === HEAD && decoder.tied ? [embeddings] : alsoStoredAs(name))].flatMap(prefixed),
+    embed: (graph) => embed(graph, decoder),
+    block: (graph, x, index, keep = (all) => all, carried = {}) => runBlock(graph, x, blocks[index]!, keep, carried),
     vocabulary,
     logits: (graph, x, tokens) =>
       logitsBy(graph, x, decoder, (states) =>
@@ -76,62 +71,49 @@ export function decoderNetwork(decoder: Decoder): Network {
   };
 }
 
+export function embed(graph: Graph, { embeddings, vocabulary, width, prepare = (_, x) => x }: Decoder): Value {
+  return prepare(graph, lookUp(graph, embeddings, vocabulary, width));
+}
+
+function transform(graph: Graph, x: Value, by: Transform | undefined, stream = x): Value {
+  if (!by) return x;
+  return typeof by === "function" ? by(graph, x, stream) : normalise(graph, x, by);
+}
+
 function logitsBy(
   graph: Graph,
   x: Value,
   { finalNorm, logitScale = 1, logitCap }: Decoder,
   head: (states: Value) => Value,
 ): Value {
-  const times = (value: Value, factor: number) =>
-    factor === 1 ? value : graph.multiply(value, graph.scalar(factor, "float32"));
-  const products = graph.cast(head(normalise(graph, graph.cast(x, "float32"), finalNorm)), "float32");
-  if (!logitCap) return times(products, logitScale);
-  return times(graph.op("Tanh", [times(products, logitScale / logitCap)]), logitCap);
-}
-
-function runBlock(graph: Graph, input: Value, block: DecoderBlock, keep: (x: Value) => Value): Value {
-  const perHead = new Rotation(graph, block.heads.headSize, 128);
-  const context = causalAttention(graph, projectHeads(graph, input, block, perHead), block.heads);
-  const output = readingRotated(perHead, block.attentionOutput);
-  const x = write(graph, keep(input), keep(context), output, block.outputNorms?.[0]);
-
-  const [activated, multiplier] = block.expand.map((source) =>
-    block.mlpNorm ? read(graph, x, block.mlpNorm, source) : read(graph, keep(input), block.attentionNorm, source),
-  );
-  const hidden = activate(graph, activated!, block.activation);
-  return write(
-    graph,
-    x,
-    multiplier ? graph.multiply(hidden, multiplier) : hidden,
-    block.contract,
-    block.outputNorms?.[1],
-  );
+  const products = graph.cast(head(transform(graph, graph.cast(x, "float32"), finalNorm)), "float32");
+  if (!logitCap) return graph.times(products, logitScale);
+  return graph.times(graph.op("Tanh", [graph.times(products, logitScale / logitCap)]), logitCap);
 }
 
 /**
- * Normalises the residual stream and projects it. Folding the gain and a rotation of the stream into the weights would
- * save a rotation at run time, but int8 would then meet outliers before the gain has damped them.
+ * Folding each norm's gain and a rotation of the stream into the weights would save a rotation at run time, but int8
+ * would then meet outliers before the gain has damped them.
  */
-function read(graph: Graph, stream: Value, norm: Norm, source: Projection): Value {
-  return linear(graph, normalise(graph, stream, norm), source);
-}
+function runBlock(
+  graph: Graph,
+  entering: Value,
+  block: DecoderBlock,
+  keep: Keep,
+  carried: Record<string, Value>,
+): Value {
+  const write = (stream: Value, output: Value, sublayer: 0 | 1) =>
+    graph.add(stream, transform(graph, output, block.outputNorms?.[sublayer], stream));
 
-/** Projects `x`, normalises that if there is a `norm`, and adds it to the residual stream. */
-function write(graph: Graph, stream: Value, x: Value, source: Projection, norm?: Norm): Value {
-  const output = linear(graph, x, source);
-  return graph.add(stream, norm ? normalise(graph, output, norm) : output);
-}
+  const input = block.before?.(graph, entering) ?? entering;
+  const read = transform(graph, input, block.attentionNorm);
+  const x = write(
+    keep(input),
+    block.mixTokens?.(graph, read, keep) ?? selfAttention(graph, read, block, keep, carried),
+    0,
+  );
 
-/** Each token's queries, keys and values, side by side. */
-function projectHeads(graph: Graph, x: Value, block: DecoderBlock, perHead: Rotation): Value {
-  const { attentionNorm, headNorms, heads } = block;
-  const sources = block.qkv.with(2, writingRotated(perHead, block.qkv[2]!));
-  if (!headNorms) return read(graph, x, attentionNorm, together(...sources));
-  const parts = sources.map((source, index) => {
-    const part = read(graph, x, attentionNorm, source);
-    const norm = headNorms[index];
-    if (!norm) return part;
-    return graph.reshape(normalise(graph, graph.reshape(part, -1, heads.headSize), norm), -1, source.weight.rows);
-  });
-  return graph.op("Concat", parts, { axis: 1 });
+  const next = block.mlpNorm ? transform(graph, x, block.mlpNorm) : keep(read);
+  const output = write(x, block.feedForward?.(graph, next, x) ?? runMlp(graph, next, block), 1);
+  return block.after?.(graph, output, keep) ?? output;
 }

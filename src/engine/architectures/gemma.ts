@@ -1,8 +1,14 @@
-import type { Norm } from "../graph/layers/norm.js";
-import { derive, vector } from "../graph/matrix.js";
 import { type Decoder, decoderNetwork } from "./decoder.js";
 import { only } from "./fields.js";
-import { flag, type LlamaConfig, llamaDecoder, llamaFields, llamaSchema, type Variation } from "./llama.js";
+import {
+  flag,
+  type LlamaConfig,
+  llamaDecoder,
+  llamaFields,
+  llamaSchema,
+  offsetNormModule,
+  type Variation,
+} from "./llama.js";
 import type { Architecture } from "./network.js";
 
 export const gemmaFields = llamaFields.extend({ attention_bias: flag, use_bidirectional_attention: only(false) });
@@ -20,17 +26,14 @@ export const GEMMA_DEFAULTS = {
   tie_word_embeddings: true,
 };
 
-/** Gemma stores each gain less one. */
-export function gemmaNorm(config: LlamaConfig, name: string, width = config.hidden_size): Norm {
-  const gain = derive("plus one", [vector(`${name}.weight`, width)], (values) => values.map((value) => value + 1));
-  return { gain, epsilon: config.rms_norm_eps };
-}
+export const gemmaNorm = (config: LlamaConfig, name: string) =>
+  offsetNormModule(name, config.hidden_size, config.rms_norm_eps);
 
 export function gemmaDecoder(config: LlamaConfig, variation?: Variation): Decoder {
   return {
     ...llamaDecoder(config, { norm: (name) => gemmaNorm(config, name), ...variation }),
     overflowsFloat16: true,
-    prepare: (graph, embeddings) => graph.multiply(embeddings, graph.scalar(Math.sqrt(config.hidden_size))),
+    prepare: (graph, embeddings) => graph.times(embeddings, Math.sqrt(config.hidden_size)),
   };
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { activationSchema } from "../graph/layers/activation.js";
+import type { Norm } from "../graph/layers/norm.js";
 import { type Decoder, type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { GEMMA_DEFAULTS, gemmaDecoder, gemmaFields, gemmaNorm } from "./gemma.js";
 import { llamaSchema } from "./llama.js";
@@ -28,6 +29,13 @@ export const GEMMA2_DEFAULTS = {
   sliding_window: 4096,
 };
 
+export function sandwichNorms(at: string, norm: (name: string) => Norm): Partial<DecoderBlock> {
+  return {
+    mlpNorm: norm(`${at}.pre_feedforward_layernorm`),
+    outputNorms: [norm(`${at}.post_attention_layernorm`), norm(`${at}.post_feedforward_layernorm`)],
+  };
+}
+
 /** Gemma with norms after attention and the MLP too. Of every `period` blocks, the last sees the whole text. */
 export function gemma2Decoder(config: z.infer<typeof gemma2Fields>, period: number): Decoder {
   const block = ({ heads }: DecoderBlock, at: string, index: number): Partial<DecoderBlock> => ({
@@ -38,11 +46,7 @@ export function gemma2Decoder(config: z.infer<typeof gemma2Fields>, period: numb
       window: windowOf(config, index, (index + 1) % period !== 0),
     },
     activation: config.hidden_activation,
-    mlpNorm: gemmaNorm(config, `${at}.pre_feedforward_layernorm`),
-    outputNorms: [
-      gemmaNorm(config, `${at}.post_attention_layernorm`),
-      gemmaNorm(config, `${at}.post_feedforward_layernorm`),
-    ],
+    ...sandwichNorms(at, (name) => gemmaNorm(config, name)),
   });
   return { ...gemmaDecoder(config, { block }), logitCap: config.final_logit_softcapping ?? null };
 }

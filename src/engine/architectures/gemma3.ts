@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { type Decoder, type DecoderBlock, decoderNetwork } from "./decoder.js";
-import { gemmaNorm } from "./gemma.js";
 import { GEMMA2_DEFAULTS, gemma2Decoder, gemma2Fields } from "./gemma2.js";
-import { llamaSchema } from "./llama.js";
-import { type Architecture, size } from "./network.js";
-import { readRope, ropeSchema } from "./rope.js";
+import { headNormsOf, llamaSchema, offsetNormModule } from "./llama.js";
+import { type TextModel, textOnly, textPart } from "./multimodal.js";
+import { size } from "./network.js";
+import { localRotary, ropeByLayerType, withLocalRope } from "./rope.js";
 
 const fields = gemma2Fields
   .extend({
@@ -12,13 +11,9 @@ const fields = gemma2Fields
     sliding_window: size,
     sliding_window_pattern: size,
     rope_local_base_freq: z.number().positive(),
-    rope_parameters: z.strictObject({ full_attention: ropeSchema(), sliding_attention: ropeSchema() }).nullish(),
+    rope_parameters: ropeByLayerType,
   })
-  .transform(({ rope_parameters: rope, ...config }) => ({
-    ...config,
-    rope_parameters: rope?.full_attention,
-    localRope: rope?.sliding_attention,
-  }));
+  .transform(withLocalRope);
 
 const schema = llamaSchema(fields, {
   ...GEMMA2_DEFAULTS,
@@ -30,28 +25,19 @@ const schema = llamaSchema(fields, {
 });
 
 /** Gemma 2 with a norm on each head of queries and keys, and other rotary positions inside the sliding window. */
-function gemma3Decoder(config: z.infer<typeof schema>): Decoder {
-  const { localRope, rope_local_base_freq: base, max_position_embeddings } = config;
-  const local = { rope_theta: base, rope_parameters: localRope, max_position_embeddings };
+const text: TextModel = (readConfig) => {
+  const config = readConfig(schema);
   const decoder = gemma2Decoder(config, config.sliding_window_pattern);
-  const blocks = decoder.blocks.map(({ heads, ...block }, index): DecoderBlock => {
-    const headNorm = (name: string) => gemmaNorm(config, `layers.${index}.self_attn.${name}`, heads.headSize);
-    return {
-      ...block,
-      heads: heads.window ? { ...heads, rotary: readRope(local, heads.headSize).rotary } : heads,
-      headNorms: [headNorm("q_norm"), headNorm("k_norm")],
-    };
-  });
+  const blocks = decoder.blocks.map(({ heads, ...block }, index) => ({
+    ...block,
+    heads: heads.window
+      ? { ...heads, rotary: localRotary(config, config.rope_local_base_freq, heads.headSize) }
+      : heads,
+    headNorms: headNormsOf(config, `layers.${index}`, offsetNormModule),
+  }));
   return { ...decoder, blocks };
-}
+};
 
-export const gemma3Text: Architecture = (readConfig) => decoderNetwork(gemma3Decoder(readConfig(schema)));
-
-/** The text part of a checkpoint that also reads images. */
-export const gemma3: Architecture = (readConfig) =>
-  decoderNetwork({
-    ...gemma3Decoder(readConfig(z.object({ text_config: schema })).text_config),
-    prefixes: ["language_model.model.", "model.language_model.", "language_model."],
-    // transformers leaves the cap out of this class.
-    logitCap: null,
-  });
+export const gemma3Text = textOnly(text);
+// transformers leaves the cap out of this class.
+export const gemma3 = textPart((readConfig) => ({ ...text(readConfig), logitCap: null }), { tied: true });

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { activationSchema } from "../graph/layers/activation.js";
 import { projection } from "../graph/layers/linear.js";
+import type { Mlp } from "../graph/layers/mlp.js";
 import type { Norm } from "../graph/layers/norm.js";
-import { vector } from "../graph/matrix.js";
+import { derive, vector } from "../graph/matrix.js";
 import { type Decoder, type DecoderBlock, decoderNetwork } from "./decoder.js";
 import { blockCount, checkHeadSize, decoderFields, refuse, withDefaults } from "./fields.js";
 import { type Architecture, size } from "./network.js";
@@ -66,9 +67,12 @@ export function llamaSchema<T extends LlamaConfig>(
   return withDefaults(checked, { ...LLAMA_DEFAULTS, ...defaults });
 }
 
+/** The norm module of this name. */
+type NormModule = (name: string, width: number) => Norm;
+
 export interface Variation {
-  /** The norm module of this name. Default: RMSNorm. */
-  norm?(name: string, width: number): Norm;
+  /** Default: RMSNorm. */
+  norm?: NormModule;
   /** How a block differs from Llama's. `at` is the name of its module. */
   block?(block: DecoderBlock, at: string, index: number): Partial<DecoderBlock>;
 }
@@ -77,36 +81,58 @@ export function rmsNormModule(name: string, width: number, epsilon: number): Nor
   return { gain: vector(`${name}.weight`, width), epsilon };
 }
 
-export function llamaDecoder(config: LlamaConfig, variation: Variation = {}): Decoder {
-  const { hidden_size: width, intermediate_size: inner, num_attention_heads: heads } = config;
-  const { norm = (name, channels) => rmsNormModule(name, channels, config.rms_norm_eps) } = variation;
+/** RMSNorm in a family that stores each gain less one. */
+export function offsetNormModule(name: string, width: number, epsilon: number): Norm {
+  const gain = derive("plus one", [vector(`${name}.weight`, width)], (values) => values.map((value) => value + 1));
+  return { gain, epsilon };
+}
+
+/** A norm on each head of the queries, and of the keys. */
+export function headNormsOf(config: LlamaConfig, at: string, norm = rmsNormModule): Norm[] {
+  return ["q", "k"].map((part) => norm(`${at}.self_attn.${part}_norm`, headSizeOf(config), config.rms_norm_eps));
+}
+
+/** The gated MLP module of this name. */
+export function gatedMlp(config: LlamaConfig, name: string, inner = config.intermediate_size): Mlp {
+  const { hidden_size: width, mlp_bias: hasBias = false } = config;
+  return {
+    activation: config.hidden_act,
+    expand: ["gate", "up"].map((part) => projection(`${name}.${part}_proj`, width, inner, hasBias)),
+    contract: projection(`${name}.down_proj`, inner, width, hasBias),
+  };
+}
+
+/** The block module of this name. */
+export function llamaBlock(config: LlamaConfig, at: string, norm: NormModule): DecoderBlock {
+  const { hidden_size: width, num_attention_heads: heads } = config;
   const keyValueHeads = config.num_key_value_heads ?? heads;
   const headSize = headSizeOf(config);
-  const { rotary, maxTokens } = readRope(config, headSize);
+  const attention = (name: string, inputs: number, outputs: number) =>
+    projection(`${at}.self_attn.${name}_proj`, inputs, outputs, config.attention_bias ?? false);
+  return {
+    heads: { heads, keyValueHeads, headSize, rotary: readRope(config, headSize).rotary },
+    attentionNorm: norm(`${at}.input_layernorm`, width),
+    qkv: ["q", "k", "v"].map((name) => attention(name, width, (name === "q" ? heads : keyValueHeads) * headSize)),
+    attentionOutput: attention("o", heads * headSize, width),
+    mlpNorm: norm(`${at}.post_attention_layernorm`, width),
+    ...gatedMlp(config, `${at}.mlp`),
+  };
+}
 
+export function llamaDecoder(config: LlamaConfig, variation: Variation = {}): Decoder {
+  const { hidden_size: width } = config;
+  const { norm = (name, channels) => rmsNormModule(name, channels, config.rms_norm_eps) } = variation;
   const blocks = Array.from({ length: config.num_hidden_layers }, (_, index) => {
     const at = `layers.${index}`;
-    const attention = (name: string, inputs: number, outputs: number) =>
-      projection(`${at}.self_attn.${name}_proj`, inputs, outputs, config.attention_bias ?? false);
-    const mlp = (name: string, inputs: number, outputs: number) =>
-      projection(`${at}.mlp.${name}_proj`, inputs, outputs, config.mlp_bias ?? false);
-    const block: DecoderBlock = {
-      heads: { heads, keyValueHeads, headSize, rotary },
-      attentionNorm: norm(`${at}.input_layernorm`, width),
-      qkv: ["q", "k", "v"].map((name) => attention(name, width, (name === "q" ? heads : keyValueHeads) * headSize)),
-      attentionOutput: attention("o", heads * headSize, width),
-      mlpNorm: norm(`${at}.post_attention_layernorm`, width),
-      activation: config.hidden_act,
-      expand: [mlp("gate", width, inner), mlp("up", width, inner)],
-      contract: mlp("down", inner, width),
-    };
+    const block = llamaBlock(config, at, norm);
     return { ...block, ...variation.block?.(block, at, index) };
   });
 
   return {
     width,
-    maxTokens,
-    prefixes: ["model."],
+    maxTokens: readRope(config, headSizeOf(config)).maxTokens,
+    // The text part of a multimodal model keeps its names even where it is saved alone.
+    prefixes: ["model.", "model.language_model.", "language_model.model.", "language_model."],
     vocabulary: config.vocab_size,
     embeddings: "embed_tokens.weight",
     blocks,

@@ -16,8 +16,11 @@ export interface Network {
   /** Whether a linear module keeps this weight as [inputs, outputs]. */
   isTransposed?(name: string): boolean;
   embed(graph: Graph): Value;
-  /** `keep` picks the tokens whose output is wanted. The others then skip all that follows attention. */
-  block(graph: Graph, x: Value, index: number, keep?: (x: Value) => Value): Value;
+  /**
+   * `keep` picks the tokens whose output is wanted. The others then skip all that follows attention.
+   * In `carried`, a block may leave values for later ones.
+   */
+  block(graph: Graph, x: Value, index: number, keep?: (x: Value) => Value, carried?: Record<string, Value>): Value;
   /** An encoder's norm after its last block, if it has one. */
   finish?(graph: Graph, x: Value): Value;
   /** A decoder's logits for a few tokens, from rows of its last block's output: [rows, tokens.length] in float32. */
@@ -29,7 +32,7 @@ export interface Network {
 }
 
 /** Validates `config.json` against the schema that it is given, and refuses the model otherwise. */
-type ConfigReader = <T>(schema: z.ZodType<T>) => T;
+export type ConfigReader = <T>(schema: z.ZodType<T>) => T;
 export type Architecture = (readConfig: ConfigReader) => Network;
 
 export const size = z.int().positive();

@@ -14,6 +14,9 @@ const stretched = common.extend({ factor: positive.nullish(), attention_factor: 
 const scalingSchema = z.discriminatedUnion("rope_type", [
   common.extend({ rope_type: z.literal(["default", "dynamic"]) }),
   common.extend({ rope_type: z.literal("linear"), factor: positive }),
+  common.extend({ rope_type: z.literal("proportional"), factor: positive.default(1) }),
+  // Not a type of transformers: a GGUF file lists what each frequency is divided by.
+  common.extend({ rope_type: z.literal("divided"), factors: z.array(positive) }),
   common.extend({
     rope_type: z.literal("llama3"),
     factor: positive,
@@ -49,16 +52,40 @@ export const ropeFields = common.extend({
   max_position_embeddings: size,
 });
 
+/** For `llamaSchema`, in a family whose `rope_parameters` are given by type of block. The window's become `localRope`. */
+export function withLocalRope<T extends { rope_parameters?: z.infer<typeof ropeByLayerType> }>({
+  rope_parameters: rope,
+  ...config
+}: T) {
+  return { ...config, rope_parameters: rope?.full_attention, localRope: rope?.sliding_attention };
+}
+
+export const ropeByLayerType = z
+  .strictObject({ full_attention: ropeSchema(), sliding_attention: ropeSchema() })
+  .nullish();
+
+/** The rotary positions inside the sliding window, which no scaling of the whole model touches. */
+export function localRotary(
+  { localRope, max_position_embeddings }: { localRope: Scaling | null | undefined; max_position_embeddings: number },
+  base: number,
+  headSize: number,
+): Rotary {
+  return readRope({ rope_theta: base, rope_parameters: localRope, max_position_embeddings }, headSize).rotary;
+}
+
 /** The rotary positions of a configuration, and the longest text for which they hold. */
 export function readRope(config: z.infer<typeof ropeFields>, headSize: number): { rotary: Rotary; maxTokens: number } {
   const scaling: Scaling = config.rope_scaling ?? config.rope_parameters ?? { rope_type: "default" };
   const base = scaling.rope_theta ?? config.rope_theta;
   const share = scaling.partial_rotary_factor ?? config.partial_rotary_factor ?? 1;
-  const { frequencies } = plainRotary(Math.floor(headSize * share), base);
+  const { frequencies } = plainRotary(
+    scaling.rope_type === "proportional" ? headSize : Math.floor(headSize * share),
+    base,
+  );
   const longest = config.max_position_embeddings;
   const trained = config.original_max_position_embeddings ?? scaling.original_max_position_embeddings ?? longest;
   return {
-    rotary: scale(frequencies, scaling, { base, trained, longest }),
+    rotary: scale(frequencies, scaling, { base, share, trained, longest }),
     // Past these lengths, longrope and dynamic scaling change their frequencies.
     maxTokens: scaling.rope_type === "longrope" ? Math.min(trained, longest) : longest,
   };
@@ -66,6 +93,8 @@ export function readRope(config: z.infer<typeof ropeFields>, headSize: number): 
 
 interface Context {
   base: number;
+  /** The part of a head that turns. */
+  share: number;
   /** The length of text before it was extended. */
   trained: number;
   longest: number;
@@ -79,6 +108,12 @@ function scale(frequencies: number[], scaling: Scaling, context: Context): Rotar
       return { frequencies };
     case "linear":
       return { frequencies: slowDown(frequencies, scaling.factor, () => 1) };
+    case "proportional": {
+      const turning = Math.floor(context.share * frequencies.length);
+      return { frequencies: frequencies.map((frequency, pair) => (pair < turning ? frequency / scaling.factor : 0)) };
+    }
+    case "divided":
+      return { frequencies: frequencies.map((frequency, pair) => frequency / scaling.factors[pair]!) };
     case "llama3": {
       const turns = (pair: number) => (trained * frequencies[pair]!) / (2 * Math.PI);
       const share = (pair: number) => ramp(turns(pair), scaling.high_freq_factor, scaling.low_freq_factor);

@@ -44,7 +44,7 @@ export async function takesLong(program: Program, tokens: number, options: RunOp
 }
 
 const weightsMet = (graph: Graph, { weightsPerToken }: Program) =>
-  weightsPerToken ?? weightBytes(graph) / (graph.quantised ? 1 : 4);
+  weightsPerToken ?? weightBytes(graph) / (graph.quantised ? 1 : 4) - graph.idleWeights;
 
 /** Multiplications, for setting programs against each other. */
 export const workPerToken = (program: Program): number =>

@@ -60,7 +60,11 @@ export class Graph {
   readonly constants: (Value & TensorLayout & { data: ArrayBufferView })[] = [];
   readonly conversions: Conversion[] = [];
   /** The KV cache. By the name of a feed: the value that replaces it in later batches, if those have a `past`. */
-  readonly kvCache = new Map<string, Value & { rank: number; valuesPerToken: number }>();
+  readonly kvCache = new Map<string, Value & { rank: number; mostValues: number }>();
+  /** How many times as many tokens a batch needs, for each expert to get as many as a dense MLP would. */
+  sparsity = 1;
+  /** The weights of the experts that a token does not go to. */
+  idleWeights = 0;
   /** The type of activations. */
   readonly float: FloatType;
   /** Whether products are made in 8-bit integers. */
@@ -97,12 +101,12 @@ export class Graph {
     op: string,
     inputs: (Value | undefined)[],
     attributes: NodeAttributes,
-    type = inputs[0]!.type,
+    type: ElementType | ElementType[] = inputs[0]!.type,
   ): Value[] {
     const names = inputs.map((input) => input?.name ?? "");
     while (names.at(-1) === "") names.pop();
     return this.#shared(["node", op, names, attributes, count], () => {
-      const outputs = Array.from({ length: count }, () => this.#value(type));
+      const outputs = Array.from({ length: count }, (_, at) => this.#value(Array.isArray(type) ? type[at]! : type));
       this.nodes.push({ op, inputs: names, outputs, attributes });
       return outputs;
     });
@@ -157,6 +161,15 @@ export class Graph {
 
   multiply(a: Value, b: Value): Value {
     return this.op("Mul", [a, b]);
+  }
+
+  times(x: Value, factor: number): Value {
+    return factor === 1 ? x : this.multiply(x, this.scalar(factor, x.type));
+  }
+
+  /** `length` columns of `x`, from `first` on. */
+  columns(x: Value, first: number, length: number): Value {
+    return this.op("Slice", [x, ...[first, first + length, 1].map((value) => this.constant("int64", [value]))]);
   }
 
   /** Rows of `x` by index. */

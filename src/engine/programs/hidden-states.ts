@@ -11,14 +11,15 @@ import { blockSteps, type Program, type Step } from "./program.js";
  * text's log-likelihood.
  */
 export function hiddenStatesProgram(model: Model, layers: readonly number[], vocabulary?: number): Program {
-  const pool: Step = (graph, { x, output }) => {
+  const pool: Step = (graph, state) => {
+    const { x, output } = state;
     const states = graph.cast(x!, "float32");
     const views = [
       model.kind === "decoder" ? lastTokens(graph, states) : meanOfTokens(graph, states),
       meanOfPadded(graph, unitLength(graph, pad(graph, states), model.width), "even"),
       meanOfTokens(graph, states, "by position"),
     ];
-    return { x: x!, output: graph.op("Concat", output ? [output, ...views] : views, { axis: 1 }) };
+    return { ...state, output: graph.op("Concat", output ? [output, ...views] : views, { axis: 1 }) };
   };
   const steps = blockSteps(model, vocabulary ? model.blocks : Math.max(...layers)).flatMap((step, index) =>
     layers.includes(index + 1) ? [step, pool] : [step],

@@ -28,6 +28,8 @@ export function blockSteps(model: Model, blocks: number, keep?: (graph: Graph, x
   return Array.from({ length: blocks }, (_, index) => (graph, state) => {
     const input = state.x ?? model.embed(graph);
     const narrow = keep && index === blocks - 1 ? (x: Value) => keep(graph, x) : undefined;
-    return { ...state, x: model.block(graph, input, index, narrow) };
+    const next = { ...state };
+    next.x = model.block(graph, input, index, narrow, next);
+    return next;
   });
 }

@@ -35,7 +35,7 @@ export async function measureProjections(
 
   const observe: Linear = (graph, x, source) => {
     const y = unquantisedLinear(graph, x, source);
-    if (source.exact) return y;
+    if ("each" in source || source.exact || weights.has(source.weight.recipe)) return y;
     weights.set(source.weight.recipe, source.weight);
     const shares = tokenShares(graph, sharesOf);
     const sum = (values: Value) => graph.op("MatMul", [shares, values]);

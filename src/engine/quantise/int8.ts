@@ -1,4 +1,5 @@
 import type { Graph, TensorLayout, Value } from "../graph/graph.js";
+import { byExpert, type Dispatch } from "../graph/layers/routing.js";
 import type { Matrix } from "../graph/matrix.js";
 
 const LARGEST = 127;
@@ -6,33 +7,44 @@ const ZERO_POINT = 128;
 
 type Tokens = ReturnType<typeof quantiseTokens>;
 
+interface ProductOptions {
+  exact?: true | Value | undefined;
+  dispatch?: Dispatch | undefined;
+}
+
 /**
- * `x` times the transpose of `weight`, with one scale per token and one per output.
+ * `x` times the transpose of a weight, or of each expert's, with one scale per token and one per output.
  * What rounding left over can be rounded and multiplied too. `mixed` does so for the activations, which needs no more
  * weights. `exact` does so for both sides: for every token, or for those at the given indices.
  */
-export function int8Product(graph: Graph, x: Value, weight: Matrix, exact?: true | Value): Value {
-  const { rows, columns } = weight;
+export function int8Product(graph: Graph, x: Value, weights: Matrix[], { exact, dispatch }: ProductOptions): Value {
+  const { rows, columns } = weights[0]!;
   const layouts: TensorLayout[] = [
     { type: "float32", dims: [rows] },
     { type: "int8", dims: [columns, rows] },
   ];
-  const weights = graph.converted(weight, exact ? [...layouts, ...layouts] : layouts, (tensors) => {
-    const values = weight.read(tensors);
-    const first = quantiseWeights(values, rows, columns);
-    return exact ? [...first, ...quantiseWeights(values, rows, columns)] : first;
-  });
+  const converted = weights.map((weight) =>
+    graph.converted(weight, exact ? [...layouts, ...layouts] : layouts, (tensors) => {
+      const values = weight.read(tensors);
+      const first = quantiseWeights(values, rows, columns);
+      return exact ? [...first, ...quantiseWeights(values, rows, columns)] : first;
+    }),
+  );
 
-  function product({ bytes, scales }: Tokens, [weightScales, integers] = weights): Value {
-    const inputs = [bytes, integers, graph.reshape(scales, -1, 1), weightScales, graph.scalar(ZERO_POINT, "uint8")];
-    return graph.op("ms.MatMulIntegerToFloat", inputs, {}, "float32");
+  function product(tokens: Tokens, rounding = 0): Value {
+    const inputs = [tokens.bytes, graph.reshape(tokens.scales, -1, 1)];
+    return byExpert(graph, inputs, dispatch, ([bytes, scales], expert) => {
+      const [weightScales, integers] = converted[expert]!.slice(rounding * layouts.length);
+      const operands = [bytes, integers, scales, weightScales, graph.scalar(ZERO_POINT, "uint8")];
+      return graph.op("ms.MatMulIntegerToFloat", operands, {}, "float32");
+    });
   }
 
   function correction(tokens: Value): Value {
     const rounded = quantiseTokens(graph, tokens);
     const kept = graph.op("DequantizeLinear", [rounded.bytes, rounded.scales, rounded.zeros], { axis: 0 }, "float32");
     const ofActivations = product(quantiseTokens(graph, graph.op("Sub", [tokens, kept])));
-    return exact ? graph.add(ofActivations, product(rounded, weights.slice(2))) : ofActivations;
+    return exact ? graph.add(ofActivations, product(rounded, 1)) : ofActivations;
   }
 
   const rough = product(quantiseTokens(graph, x));

@@ -39,7 +39,7 @@ export function withSmoothing(program: Program, sample: SmoothingSample): Progra
   const label = `activations-${contentHash([program.name, sample.texts, EXACT_SHARE]).slice(0, 16)}`;
 
   const quantisedLinear: Linear = (graph, x, source) => {
-    if (source.exact) return int8Linear(graph, x, source);
+    if ("each" in source || source.exact) return int8Linear(graph, x, source);
     const { weight } = source;
     const measured = (what: keyof Measurements, length = weight.columns): Matrix =>
       vector(JSON.stringify([label, weight.recipe, what]), length);

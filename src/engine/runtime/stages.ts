@@ -39,12 +39,12 @@ export function weightBytes(graph: Graph): number {
   return graph.conversions.flatMap(({ parts }) => parts).reduce((sum, part) => sum + tensorBytes(part), 0);
 }
 
-/** Room for a prefix of 4,096 tokens in float32, which exists twice while it is copied out of the runtime. */
-const BYTES_PER_CACHED_VALUE = 4096 * 4 * 2;
+/** In float32, and twice while it is copied out of the runtime. */
+const BYTES_PER_CACHED_VALUE = 4 * 2;
 
 /** The weights, and the KV cache. */
 export function heldBytes(graph: Graph): number {
-  const cached = [...graph.kvCache.values()].reduce((sum, { valuesPerToken }) => sum + valuesPerToken, 0);
+  const cached = [...graph.kvCache.values()].reduce((sum, { mostValues }) => sum + mostValues, 0);
   return weightBytes(graph) + cached * BYTES_PER_CACHED_VALUE;
 }
 

@@ -16,3 +16,6 @@ export interface TensorPart {
 export type Alias = string | TensorPart;
 
 export const nameOf = (alias: Alias) => (typeof alias === "string" ? alias : alias.name);
+
+export const withPrefix = (prefix: string, alias: Alias): Alias =>
+  typeof alias === "string" ? prefix + alias : { ...alias, name: prefix + alias.name };

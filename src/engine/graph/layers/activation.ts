@@ -10,6 +10,7 @@ const ACTIVATIONS = {
   gelu_new: TANH_GELU,
   gelu_pytorch_tanh: TANH_GELU,
   relu: ["Relu", {}],
+  sigmoid: ["Sigmoid", {}],
 } satisfies Record<string, [string, NodeAttributes]>;
 
 export type Activation = keyof typeof ACTIVATIONS;

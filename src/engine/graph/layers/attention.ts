@@ -5,11 +5,18 @@ import { type CausalHeads, causalAttributes, type Heads } from "./heads.js";
 import { rotaryTables } from "./rotary.js";
 import { pad, perSequence, unpad } from "./tokens.js";
 
+/** The tokens of a prefix that memory is set aside for. */
+const PREFIX_ROOM = 4096;
+/** Flash attention takes no larger heads. */
+const MAX_PAGED_HEAD_SIZE = 256;
+
 /** Each token attends to those before it. `qkv` holds each token's queries, keys and values side by side. */
 export function causalAttention(graph: Graph, qkv: Value, heads: CausalHeads): Value {
   const isPlain = !heads.slopes && !graph.sharesPrefix;
-  if (isPlain && graph.float !== "float32") return pagedAttention(graph, qkv, heads);
-  if (isPlain && graph.target.device === "cpu" && !heads.softCap) return bandedAttention(graph, qkv, heads);
+  if (isPlain && graph.float !== "float32" && heads.headSize <= MAX_PAGED_HEAD_SIZE)
+    return pagedAttention(graph, qkv, heads);
+  if (isPlain && graph.target.device === "cpu" && !heads.softCap && !heads.sinks)
+    return bandedAttention(graph, qkv, heads);
   // No token looks ahead, so padding on the right may pass for text.
   const ends = perSequence(graph, "padded ends", ({ sequences, past, span }) =>
     new Int32Array(sequences.length).fill(past + span - 1),
@@ -45,7 +52,20 @@ function paddedAttention(graph: Graph, qkv: Value, ends: Value, heads: CausalHea
     // The CUDA kernel insists on also returning the keys and values.
     graph.target.device === "cuda" || graph.cachesKv ? 3 : 1,
     "ms.GroupQueryAttention",
-    [pad(graph, qkv), none, none, past[0], past[1], ends, span, cos, sin, none, heads.bias],
+    [
+      pad(graph, qkv),
+      none,
+      none,
+      past[0],
+      past[1],
+      ends,
+      span,
+      cos,
+      sin,
+      none,
+      heads.bias,
+      heads.sinks && graph.vector(heads.sinks),
+    ],
     { ...causalAttributes(heads), causal },
   );
   for (const [part, feed] of past.entries()) cacheKv(graph, feed, present[part]!, heads);
@@ -64,5 +84,5 @@ export function pastOf(graph: Graph, key: string, heads: CausalHeads): Value {
 export function cacheKv(graph: Graph, past: Value, present: Value, heads: CausalHeads): void {
   const end = graph.feed("shared", "int32", 1, ({ shared }) => ({ data: Int32Array.of(shared), dims: [1] }));
   const kept = graph.op("Slice", [present, graph.constant("int32", [0]), end, graph.constant("int32", [2])]);
-  graph.kvCache.set(past.name, { ...kept, rank: 4, valuesPerToken: heads.keyValueHeads * heads.headSize });
+  graph.kvCache.set(past.name, { ...kept, rank: 4, mostValues: PREFIX_ROOM * heads.keyValueHeads * heads.headSize });
 }

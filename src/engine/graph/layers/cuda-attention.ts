@@ -65,7 +65,9 @@ export function pagedAttention(graph: Graph, qkv: Value, heads: CausalHeads): Va
     pageTable,
     cos,
     sin,
-    ...unused(6),
+    undefined,
+    heads.sinks && graph.vector(heads.sinks),
+    ...unused(4),
     longest,
   ];
   return graph.op("ms.PagedAttention", inputs, causalAttributes(heads));

@@ -1,4 +1,5 @@
 import type { NodeAttributes, Value } from "../graph.js";
+import type { Matrix } from "../matrix.js";
 import type { Rotary } from "./rotary.js";
 
 export interface Heads {
@@ -17,6 +18,8 @@ export interface CausalHeads extends Heads {
   window?: number | undefined;
   /** Scores are squeezed into ±softCap. */
   softCap?: number | undefined;
+  /** For each head, a score that takes part in the softmax and has no value. */
+  sinks?: Matrix;
   /** ALiBi: how much each head's score falls with every token of distance. */
   slopes?: number[];
 }

@@ -2,6 +2,7 @@ import { int8Product } from "../../quantise/int8.js";
 import { Rotation } from "../../quantise/rotation.js";
 import type { Graph, Value } from "../graph.js";
 import { derive, joinVectors, type Matrix, matrix, stackRows, vector } from "../matrix.js";
+import { byExpert, type Dispatch } from "./routing.js";
 
 export interface Projection {
   /** [outputs, inputs], as PyTorch stores it. */
@@ -13,7 +14,12 @@ export interface Projection {
   exact?: true | Value | undefined;
 }
 
-export type Linear = (graph: Graph, x: Value, source: Projection) => Value;
+/** One projection for each expert, all of one shape. */
+export interface ExpertProjections extends Dispatch {
+  each: Projection[];
+}
+
+export type Linear = (graph: Graph, x: Value, source: Projection | ExpertProjections) => Value;
 
 /** A rotation at run time costs in proportion to its block. */
 const RUN_TIME_BLOCK = 32;
@@ -47,7 +53,8 @@ export function apart({ weight, bias }: Projection, sizes: number[], repeats = 1
   });
 }
 
-function takeRuns(values: Float32Array, run: Record<"first" | "size" | "period", number>, width: number) {
+/** Of every `period` rows, `size` from `first` on. */
+export function takeRuns(values: Float32Array, run: Record<"first" | "size" | "period", number>, width: number) {
   const taken = new Float32Array((values.length / run.period) * run.size);
   for (let from = run.first * width, to = 0; to < taken.length; from += run.period * width, to += run.size * width) {
     taken.set(values.subarray(from, from + run.size * width), to);
@@ -64,22 +71,34 @@ export function writingRotated(rotation: Rotation, source: Projection): Projecti
 }
 
 /** Applies a projection to [tokens, inputs] in the graph's precision. */
-export function linear(graph: Graph, x: Value, source: Projection): Value {
+export function linear(graph: Graph, x: Value, source: Projection | ExpertProjections): Value {
   if (!graph.quantised) return unquantisedLinear(graph, x, source);
   return (graph.quantisedLinear ?? int8Linear)(graph, x, source);
 }
 
-export function int8Linear(graph: Graph, x: Value, source: Projection): Value {
-  if (!source.rotated) {
-    const rotation = new Rotation(graph, source.weight.columns, RUN_TIME_BLOCK);
-    return int8Linear(graph, rotation.apply(x), readingRotated(rotation, source));
-  }
-  const product = int8Product(graph, x, source.weight, source.exact);
-  return source.bias ? graph.add(product, graph.vector(source.bias)) : product;
+const unpack = (source: Projection | ExpertProjections) =>
+  "each" in source ? { each: source.each, dispatch: source } : { each: [source], dispatch: undefined };
+
+export function int8Linear(graph: Graph, x: Value, source: Projection | ExpertProjections): Value {
+  const { each, dispatch } = unpack(source);
+  const { weight, bias, rotated, exact } = each[0]!;
+  const rotation = new Rotation(graph, weight.columns, rotated ? 1 : RUN_TIME_BLOCK);
+  const weights = each.map((one) => rotation.eachRow(one.weight));
+  const product = int8Product(graph, rotation.apply(x), weights, { exact, dispatch });
+  if (!bias) return product;
+  if (!dispatch) return graph.add(product, graph.vector(bias));
+  return graph.add(
+    product,
+    graph.gather(graph.matrix(stackRows(each.map((one) => one.bias!))), dispatch.routing.expertOf),
+  );
 }
 
-/** Applies a projection in the type of `x`. For heads, which are small and decide the result. */
-export function unquantisedLinear(graph: Graph, x: Value, { weight, bias }: Projection): Value {
+/** Applies a projection in the type of `x`. For heads and routers, which are small and decide the result. */
+export function unquantisedLinear(graph: Graph, x: Value, source: Projection | ExpertProjections): Value {
+  const { each, dispatch } = unpack(source);
   const type = x.type as Graph["float"];
-  return graph.op("Gemm", [x, graph.matrix(weight, type), bias && graph.vector(bias, type)], { transB: 1 });
+  return byExpert(graph, [x], dispatch, ([rows], expert) => {
+    const { weight, bias } = each[expert]!;
+    return graph.op("Gemm", [rows, graph.matrix(weight, type), bias && graph.vector(bias, type)], { transB: 1 });
+  });
 }

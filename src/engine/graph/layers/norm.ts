@@ -15,9 +15,14 @@ export function rmsNorm(graph: Graph, x: Value, { gain, epsilon }: RmsNorm): Val
 export interface Norm extends RmsNorm {
   centred?: boolean;
   bias?: Matrix;
+  /** How many heads lie side by side in a row, to be normalised each by itself. Default: 1. */
+  heads?: number;
 }
 
 export function normalise(graph: Graph, x: Value, norm: Norm): Value {
+  const { heads = 1, ...each } = norm;
+  const width = norm.gain.columns;
+  if (heads > 1) return graph.reshape(normalise(graph, graph.reshape(x, -1, width), each), -1, heads * width);
   if (!norm.centred) return rmsNorm(graph, x, norm);
   const [gain, bias] = [norm.gain, norm.bias].map((part) => part && graph.vector(part, x.type as FloatType));
   return graph.op("LayerNormalization", [x, gain, bias], { axis: -1, epsilon: { float: norm.epsilon } });
