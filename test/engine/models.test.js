@@ -28,10 +28,25 @@ async function publish(t, name, fields = {}) {
   return () => hub.downloads().flatMap(({ url }) => /[^/]+\.safetensors$/.exec(url) ?? []);
 }
 
+const quantised = (method, settings) => ({ quantization_config: { quant_method: method, ...settings } });
+const compressed = (settings) => quantised("compressed-tensors", settings);
+
 for (const [name, fields, message] of [
-  ["llama", { model_type: "mixtral" }, /the architecture "mixtral"/],
-  ["llama", { quantization_config: { quant_method: "gptq" } }, /quantization_config is .*gptq.* Quantised/],
-  ["llama", { quantization: { bits: 4 } }, /quantization is /],
+  ["llama", { model_type: "mamba" }, /the architecture "mamba"/],
+  ["llama", quantised("hqq"), /quant_method is "hqq". Only fp8, .* Name the model that it was made from/],
+  ["llama", quantised("exl2", { bits: 4 }), /quant_method is "exl2"/],
+  ["llama", quantised("fp8", { weight_scale_semantics: "inverse" }), /GPTQModel's FP8 is not/],
+  ["llama", quantised("modelopt", { quant_algo: "W4A16_AWQ" }), /quant_algo is "W4A16_AWQ"/],
+  ["llama", quantised("awq", { version: "GEMV" }), /version is "gemv"/],
+  ["llama", quantised("gptq", { bits: 4, checkpoint_format: "marlin" }), /checkpoint_format is "marlin"/],
+  ["llama", quantised("gptq", { bits: 4, rotation: "hadamard" }), /Online rotations are not/],
+  ["llama", compressed({ format: "marlin-24" }), /format is "marlin-24". Only pack-quantized/],
+  ["llama", compressed({ format: "dense", config_groups: { all: { weights: {} } } }), /before they were rounded/],
+  ["llama", compressed({ sparsity_config: { format: "sparse-24-bitmask" } }), /sparsity_config.format is "sparse/],
+  ["llama", compressed({ transform_config: { config_groups: { u: { apply: [{ location: "input" }] } } } }), /Online/],
+  ["llama", { quantization: { bits: 4, group_size: 64, lm_head: { bits: 1 } } }, /lm_head.bits is 1/],
+  ["bloom", quantised("awq"), /awq is not read for bloom/],
+  ["gpt2", quantised("gptq", { bits: 4 }), /gptq is not read for gpt2/],
   ["llama", { rope_scaling: { type: "mrope" } }, /rope_scaling.rope_type is .*mrope/],
   ["llama", { rope_scaling: { rope_type: "llama3", factor: 8 } }, /rope_scaling.low_freq_factor is missing/],
   ["llama", { hidden_act: "xielu" }, /hidden_act is "xielu"/],
@@ -53,9 +68,6 @@ for (const [name, fields, message] of [
     assert.deepEqual(fetched(), []);
   });
 }
-
-test("a repository of GGUF files is told apart", () =>
-  assert.rejects(openModel(scratch({ "model.Q4_K_M.gguf": "GGUF" })), /holds model.Q4_K_M.gguf. GGUF files are not/));
 
 test("only the shards that hold the probed blocks are fetched", async (t) => {
   const fetched = await publish(t, "llama-sharded");

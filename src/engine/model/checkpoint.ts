@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { LingrankError } from "../../errors.js";
 import { readPyTorchCheckpoint } from "../../formats/weights/pytorch/checkpoint.js";
-import { readSafetensors } from "../../formats/weights/safetensors.js";
-import { asTensor, type StoredTensor } from "../../formats/weights/stored-tensor.js";
+import { Parts, partNames, UNQUANTISED } from "../../formats/weights/quantised/quantisation.js";
+import { readSafetensorsArrays } from "../../formats/weights/safetensors.js";
+import type { StoredArray } from "../../formats/weights/stored-tensor.js";
 import { type Alias, nameOf, type Tensor } from "../../formats/weights/tensor.js";
 import type { Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
@@ -18,13 +19,24 @@ export interface Checkpoint {
 
 export const readPyTorchTensors = async (path: string) => (await readPyTorchCheckpoint(path)).tensors;
 
-/** Weight files in order of preference. Each may be sharded, with `<file>.index.json` in its place. */
-const FORMATS = [
-  { file: "model.safetensors", read: readSafetensors },
+interface Format {
+  /** It may be sharded, with `<file>.index.json` in its place. */
+  file: string;
+  read(path: string): Promise<ReadonlyMap<string, StoredArray>>;
+}
+
+/** In order of preference. */
+const FORMATS: Format[] = [
+  { file: "model.safetensors", read: readSafetensorsArrays },
   { file: "pytorch_model.bin", read: readPyTorchTensors },
 ];
 
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
+
+/** torch.compile wraps a model, or each of its blocks, in a module that shows in the names. */
+export function uncompiled<T>(named: Iterable<readonly [string, T]>): Map<string, T> {
+  return new Map(Array.from(named, ([name, value]) => [name.replace(/(?<=^|\.)_orig_mod\./g, ""), value]));
+}
 
 /**
  * `aliases` lists the names that a tensor may have in the files.
@@ -34,24 +46,28 @@ export function openCheckpoint(
   repository: Repository,
   aliases: (name: string) => Alias[],
   formats = FORMATS,
+  quantisation = UNQUANTISED,
 ): Checkpoint {
   const model = repository.source.name;
-  const candidates = (name: string) => aliases(posix.basename(name));
-  const missing = (name: string) => new LingrankError("bad-input", `${model} has no floating-point tensor ${name}.`);
+  const piecesOf = (alias: Alias) => partNames(nameOf(alias), quantisation);
+
+  function aliasIn(stored: (name: string) => unknown, name: string): Alias {
+    const alias = aliases(posix.basename(name)).find((candidate) => piecesOf(candidate).some(stored));
+    if (alias) return alias;
+    throw new LingrankError("bad-input", `${model} has no floating-point tensor ${name}.`);
+  }
 
   const findFiles = once(async (folder: string) => {
     for (const { file, read } of formats) {
       const path = posix.join(folder, file);
-      if (repository.files.has(path)) return { read, holding: () => path };
+      if (repository.files.has(path)) return { read, holding: () => [path] };
       if (!repository.files.has(`${path}.index.json`)) continue;
-      const shards = (await readConfig(repository, `${path}.index.json`, indexSchema)).weight_map;
-      const holding = (name: string) => {
-        const shard = candidates(name)
-          .map((alias) => shards[nameOf(alias)])
-          .find(Boolean);
-        if (!shard) throw missing(name);
-        return posix.join(folder, shard);
-      };
+      const index = (await readConfig(repository, `${path}.index.json`, indexSchema)).weight_map;
+      const shards = uncompiled(Object.entries(index).map(([name, shard]) => [name, posix.join(folder, shard)]));
+      const unlisted = unlistedShards(repository, path, shards);
+      if (unlisted.length > 0) return { read, holding: () => unlisted };
+      const holding = (name: string) =>
+        piecesOf(aliasIn((piece) => shards.has(piece), name)).flatMap((piece) => shards.get(piece) ?? []);
       return { read, holding };
     }
     // Part of a download is not a model without weights.
@@ -60,32 +76,41 @@ export function openCheckpoint(
     throw new LingrankError("unsupported-model", `${model} has no ${wanted}, whole or in shards.`);
   });
 
-  async function locate(name: string) {
-    const { read, holding } = await findFiles(posix.dirname(name));
-    return { name, read, file: holding(name) };
+  async function locate(names: string[]) {
+    const places = await Promise.all(
+      names.map(async (name) => {
+        const { read, holding } = await findFiles(posix.dirname(name));
+        return { name, read, files: holding(name) };
+      }),
+    );
+    return { places, files: [...new Set(places.flatMap(({ files }) => files))] };
   }
 
   return {
-    async missingBytes(names) {
-      const places = await Promise.all(names.map(locate));
-      return repository.missingBytes([...new Set(places.map(({ file }) => file))]);
-    },
+    missingBytes: async (names) => repository.missingBytes((await locate(names)).files),
     async open(names, control) {
-      const listings = new Map<string, Map<string, StoredTensor>>();
+      const listings = new Map<string, Map<string, StoredArray>>();
       const found = new Map<string, Tensor>();
-      const places = await Promise.all(names.map(locate));
-      await repository.fetchAll([...new Set(places.map(({ file }) => file))], control);
-      for (const { name, read, file } of places) {
-        const listing = listings.get(file) ?? (await read(await repository.fetch(file, control)));
-        listings.set(file, listing);
-        const alias = candidates(name).find((candidate) => listing.has(nameOf(candidate)));
-        if (!alias) throw missing(name);
-        const whole = asTensor(listing.get(nameOf(alias))!);
+      const { places, files: all } = await locate(names);
+      await repository.fetchAll(all, control);
+      for (const { name, read, files } of places) {
+        for (const file of files) {
+          if (!listings.has(file)) listings.set(file, uncompiled(await read(await repository.fetch(file, control))));
+        }
+        const stored = (piece: string) => files.map((file) => listings.get(file)!.get(piece)).find(Boolean);
+        const alias = aliasIn(stored, name);
+        const whole = new Parts(model, nameOf(alias), stored).open(quantisation);
         found.set(name, typeof alias === "string" ? whole : alias.take(whole));
       }
       return tensorsOf(model, found);
     },
   };
+}
+
+/** Where none of an index's shards exists, those that do. mlx-vlm has copied the original's index over its own. */
+function unlistedShards({ files }: Repository, path: string, shards: Map<string, string>): string[] {
+  if ([...shards.values()].some((shard) => files.has(shard))) return [];
+  return [...files.keys()].filter((file) => file.replace(/-\d+-of-\d+(?=\.\w+$)/, "") === path);
 }
 
 export function tensorsOf(model: string, stored: Map<string, Tensor>): Tensors {

@@ -4,7 +4,7 @@ type FloatType = StoredTensor["type"];
 
 let float16Values: Float32Array | undefined;
 
-function float16Value(bits: number): number {
+export function float16Value(bits: number): number {
   const exponent = (bits >>> 10) & 31;
   const fraction = (bits & 1023) / 1024;
   const sign = bits & 0x8000 ? -1 : 1;

@@ -14,9 +14,23 @@ export interface StoredTensor {
   strides?: number[];
 }
 
+/** The same for elements of any type. Other types than floats have safetensors' names, such as `F8_E4M3`. */
+export interface StoredArray extends Omit<StoredTensor, "type"> {
+  type: string;
+}
+
 export const ELEMENT_BYTES: Record<StoredTensor["type"], number> = { float32: 4, float16: 2, bfloat16: 2 };
 
 const MAX_READ_BYTES = 2 ** 30;
+
+export const isFloat = (array: StoredArray): array is StoredTensor => Object.hasOwn(ELEMENT_BYTES, array.type);
+
+export const sizeOf = (shape: number[]) => shape.reduce((product, length) => product * length, 1);
+
+/** The bytes of a contiguous array: all of them, or those at the given indices of its first dimension. */
+export function readBytes(array: StoredArray, elementBytes: number, rows?: ArrayLike<number>): ArrayBuffer {
+  return readRuns(array, sizeOf(array.shape.slice(rows ? 1 : 0)) * elementBytes, rows ?? [0]);
+}
 
 export const asTensor = (stored: StoredTensor): Tensor => ({
   shape: stored.shape,
@@ -25,10 +39,9 @@ export const asTensor = (stored: StoredTensor): Tensor => ({
 
 /** Reads a tensor as float32: all of it, or the given rows of a table. */
 export function readValues(tensor: StoredTensor, rows?: ArrayLike<number>): Float32Array {
-  const { type, shape, strides } = tensor;
+  const { type, strides } = tensor;
   if (strides) return readStrided(tensor, strides, rows);
-  const runBytes = shape.slice(rows ? 1 : 0).reduce((product, length) => product * length, ELEMENT_BYTES[type]);
-  const buffer = readRuns(tensor, runBytes, rows ?? [0]);
+  const buffer = readBytes(tensor, ELEMENT_BYTES[type], rows);
   return type === "float32" ? new Float32Array(buffer) : fromHalf(new Uint16Array(buffer), type);
 }
 

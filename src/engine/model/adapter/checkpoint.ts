@@ -5,7 +5,7 @@ import type { Tensor } from "../../../formats/weights/tensor.js";
 import type { Repository } from "../../../hub/repository.js";
 import type { Network } from "../../architectures/network.js";
 import { multiplyRows, type Tensors, transposeValues } from "../../graph/matrix.js";
-import { type Checkpoint, readPyTorchTensors, tensorsOf } from "../checkpoint.js";
+import { type Checkpoint, readPyTorchTensors, tensorsOf, uncompiled } from "../checkpoint.js";
 import { type AdapterConfig, scaleOf } from "./config.js";
 
 export interface Adapter {
@@ -33,7 +33,7 @@ export function adaptCheckpoint(base: Checkpoint, adapter: Adapter, network: Net
     missingBytes: async (names) => (await base.missingBytes(names)) + (await repository.missingBytes([format.file])),
     async open(names, control) {
       const listing = await format.read(await repository.fetch(format.file, control));
-      const stored = new Map([...listing].map(([name, tensor]) => [name.replace(PREFIX, ""), tensor]));
+      const stored = new Map([...uncompiled(listing)].map(([name, tensor]) => [name.replace(PREFIX, ""), tensor]));
       const changes = findChanges(names, stored, adapter, network);
       if (changes.replaced.size + changes.updates.size === 0) {
         const example = listing.size ? `It changes others, such as ${[...listing.keys()][0]}` : "It holds no tensors";
