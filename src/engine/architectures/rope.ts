@@ -15,8 +15,6 @@ const scalingSchema = z.discriminatedUnion("rope_type", [
   common.extend({ rope_type: z.literal(["default", "dynamic"]) }),
   common.extend({ rope_type: z.literal("linear"), factor: positive }),
   common.extend({ rope_type: z.literal("proportional"), factor: positive.default(1) }),
-  // Not a type of transformers: a GGUF file lists what each frequency is divided by.
-  common.extend({ rope_type: z.literal("divided"), factors: z.array(positive) }),
   common.extend({
     rope_type: z.literal("llama3"),
     factor: positive,
@@ -112,8 +110,6 @@ function scale(frequencies: number[], scaling: Scaling, context: Context): Rotar
       const turning = Math.floor(context.share * frequencies.length);
       return { frequencies: frequencies.map((frequency, pair) => (pair < turning ? frequency / scaling.factor : 0)) };
     }
-    case "divided":
-      return { frequencies: frequencies.map((frequency, pair) => frequency / scaling.factors[pair]!) };
     case "llama3": {
       const turns = (pair: number) => (trained * frequencies[pair]!) / (2 * Math.PI);
       const share = (pair: number) => ramp(turns(pair), scaling.high_freq_factor, scaling.low_freq_factor);

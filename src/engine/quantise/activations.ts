@@ -32,11 +32,17 @@ export async function measureProjections(
     sequence.map((_, at) => (isExact?.(sequence, at) ? EXACT_SHARE : 1));
   const weights = new Map<string, Matrix>();
   const pending: Value[] = [];
+  // Several steps may make one projection, as each slice of the vocabulary does with what precedes the head.
+  const firstSteps = new Map<string, Step>();
+  let running: Step;
 
   const observe: Linear = (graph, x, source) => {
     const y = unquantisedLinear(graph, x, source);
-    if ("each" in source || source.exact || weights.has(source.weight.recipe)) return y;
-    weights.set(source.weight.recipe, source.weight);
+    if ("each" in source || source.exact) return y;
+    const { recipe } = source.weight;
+    if ((firstSteps.get(recipe) ?? running) !== running) return y;
+    firstSteps.set(recipe, running);
+    weights.set(recipe, source.weight);
     const shares = tokenShares(graph, sharesOf);
     const sum = (values: Value) => graph.op("MatMul", [shares, values]);
     const along = (op: string, values: Value, axis: number) => graph.op(op, [values, graph.constant("int64", [axis])]);
@@ -47,6 +53,7 @@ export async function measureProjections(
   const collecting =
     (step: Step): Step =>
     (graph, { sums, ...before }) => {
+      running = step;
       const after = step(graph, before);
       const parts = [...(sums ? [sums] : []), ...pending.splice(0)];
       return parts.length === 0 ? after : { ...after, sums: graph.op("Concat", parts, { axis: 1 }) };
