@@ -4,15 +4,15 @@ import { join } from "node:path";
 import { counted } from "../dist/present/format.js";
 import { requireData } from "../test/support/needs.js";
 import { scratch } from "../test/support/scratch.js";
-import { hubModel, LABSE, newsCorpus, randomLlama, submissionRows } from "./inputs.js";
+import { hubModel, LABSE, newsCorpus, randomModel, submissionRows } from "./inputs.js";
 import { commandLine } from "./interfaces.js";
 import { measure } from "./measure.js";
 import { SAVED_FORMS } from "./saved-forms.js";
 import { scoreTable } from "./score-table.js";
 
 /** A multilingual vocabulary keeps the number of tokens low in every script. */
-const narrow = randomLlama("narrow", 5, "FacebookAI/xlm-roberta-base");
-const hollow = randomLlama("hollow", 5);
+const narrow = randomModel("narrow", 5, "FacebookAI/xlm-roberta-base");
+const hollow = randomModel("hollow", 5);
 
 /** Public data has one size, so the small job takes one of its languages, and the large one takes all. */
 const oneOrAll =

@@ -23,7 +23,7 @@ export function generatedModel(name, command) {
 }
 
 /** Writes the model when it is first asked for. */
-export const randomLlama = (shape, blocks, tokenizer) => () =>
+export const randomModel = (shape, blocks, tokenizer) => () =>
   generatedModel(`${shape}-${blocks}`, (folder) => [
     ...[process.execPath, own("random-model.js"), shape, folder, "--blocks", String(blocks)],
     ...(tokenizer ? ["--tokenizer", tokenizer] : []),

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { PYTHON, requireData } from "../test/support/needs.js";
 import { answerError, lossError, scoreError, similarityError } from "./errors.js";
-import { generatedModel, hubModel, LABSE, newsCorpus, own, randomLlama, submissions } from "./inputs.js";
+import { generatedModel, hubModel, LABSE, newsCorpus, own, randomModel, submissions } from "./inputs.js";
 
 const hasBfloat16 = existsSync("/proc/cpuinfo") && /_bf16/.test(readFileSync("/proc/cpuinfo", "utf8"));
 
@@ -148,6 +148,7 @@ const MANY = "deu fra spa ita nld pol ces tur ind vie swa som rus ukr zho-CN jpn
 const weighed = (weightsPerToken, makeJob) => (setting) => ({ ...makeJob(setting), weightsPerToken });
 const SMOL_WEIGHTS = 25 * 576 * (2 * 576 + 2 * 192 + 3 * 1536);
 const FOUR_BLOCK_WEIGHTS = 4 * 4096 * (4 * 4096 + 3 * 11_008);
+const EXPERT_WEIGHTS = 4 * 2048 * (2 * 4096 + 2 * 512 + 8 * 3 * 768);
 /** In the last block, only the first token goes past attention. */
 const LABSE_WEIGHTS = 11 * 768 * (4 * 768 + 2 * 3072) + 3 * 768 * 768;
 
@@ -157,15 +158,19 @@ export const MODEL_CASES = {
   "smollm2-small": languages(smol, { languages: ["spa"], texts: 20 }),
   "smollm2-long": languages(smol, { languages: ["ita", "ind"], texts: 8, joined: 10 }),
   "smollm2-many": languages(smol, { languages: MANY, texts: 8 }),
-  "7b": weighed(FOUR_BLOCK_WEIGHTS, languages(randomLlama("llama2-7b", 4), { languages: ["deu"], texts: 32 }, [2, 4])),
+  "7b": weighed(FOUR_BLOCK_WEIGHTS, languages(randomModel("llama2-7b", 4), { languages: ["deu"], texts: 32 }, [2, 4])),
+  experts: weighed(
+    EXPERT_WEIGHTS,
+    languages(randomModel("qwen3-30b-a3b", 4), { languages: ["deu"], texts: 100 }, [2, 4]),
+  ),
   accuracy: accuracy(smol, ["es"], 30),
   labse: weighed(LABSE_WEIGHTS, embedding("labse", LABSE, { pair: "he-en", segments: 40 })),
   "labse-small": embedding("labse", LABSE, { pair: "he-en", segments: 8 }),
   "labse-long": embedding("labse", LABSE, { pair: "en-de", segments: 8 }),
   "comet-kiwi": quality("comet-kiwi", 4, { pair: "he-en", segments: 6 }),
   metricx: quality("metricx", 4, { pair: "en-de", segments: 3 }),
-  "gpu-8b": languages(randomLlama("llama3-8b", 32), { languages: MANY.slice(0, 11), texts: 1000 }),
-  "gpu-8b-small": languages(randomLlama("llama3-8b", 32), { languages: MANY.slice(0, 11), texts: 100 }),
+  "gpu-8b": languages(randomModel("llama3-8b", 32), { languages: MANY.slice(0, 11), texts: 1000 }),
+  "gpu-8b-small": languages(randomModel("llama3-8b", 32), { languages: MANY.slice(0, 11), texts: 100 }),
   "gpu-labse": embedding("labse", LABSE, { pair: "he-en", segments: 1900 }),
   "gpu-comet-kiwi": quality("comet-kiwi", undefined, { pair: "he-en", segments: 600 }),
   "gpu-metricx": quality("metricx", undefined, { pair: "en-de", segments: 200 }),

@@ -1,4 +1,4 @@
-// Writes a Llama checkpoint of real shape with random bfloat16 weights, for measuring speed and memory.
+// Writes a checkpoint of real shape with random bfloat16 weights, for measuring speed and memory.
 //
 //   node bench/random-model.js llama2-7b FOLDER [--blocks N] [--written N] [--tokenizer NAME_OR_FOLDER]
 //
@@ -24,6 +24,19 @@ const SHAPES = {
   "llama2-7b": { ...LLAMA2, ...shape(4096, 11_008, 32, 32, 32) },
   "llama2-13b": { ...LLAMA2, ...shape(5120, 13_824, 40, 40, 40) },
   "llama3-8b": { ...LLAMA3, ...shape(4096, 14_336, 32, 32, 8) },
+  "qwen3-30b-a3b": {
+    ...shape(2048, 6144, 48, 32, 4),
+    architectures: ["Qwen3MoeForCausalLM"],
+    model_type: "qwen3_moe",
+    vocab_size: 151_936,
+    max_position_embeddings: 40_960,
+    rope_theta: 1_000_000,
+    head_dim: 128,
+    num_experts: 128,
+    num_experts_per_tok: 8,
+    moe_intermediate_size: 768,
+    norm_topk_prob: true,
+  },
   // These two cost next to nothing, so a run's time goes to all that is not the model.
   narrow: { ...LLAMA2, ...shape(32, 32, 5, 1, 1), head_dim: 16 },
   hollow: { ...LLAMA2, ...shape(4096, 32, 5, 1, 1), head_dim: 16 },
@@ -53,6 +66,18 @@ function planShards(config) {
   const headSize = config.head_dim ?? width / config.num_attention_heads;
   const [queries, keys] = [config.num_attention_heads, config.num_key_value_heads].map((heads) => heads * headSize);
   const [reading, writing, gains] = [pool(0, 0.02), pool(0, 0.02 / Math.sqrt(2 * blocks)), pool(0.4, 0.05, 2 ** 16)];
+  const mlp = (name, channels) => [
+    [`${name}.gate_proj`, [channels, width], reading],
+    [`${name}.up_proj`, [channels, width], reading],
+    [`${name}.down_proj`, [width, channels], writing],
+  ];
+  const experts = () => [
+    ...["q", "k"].map((part) => [`self_attn.${part}_norm`, [headSize], gains]),
+    ["mlp.gate", [config.num_experts, width], reading],
+    ...Array.from({ length: config.num_experts }, (_, at) =>
+      mlp(`mlp.experts.${at}`, config.moe_intermediate_size),
+    ).flat(),
+  ];
   const block = [
     ["input_layernorm", [width], gains],
     ["self_attn.q_proj", [queries, width], reading],
@@ -60,9 +85,7 @@ function planShards(config) {
     ["self_attn.v_proj", [keys, width], reading],
     ["self_attn.o_proj", [width, queries], writing],
     ["post_attention_layernorm", [width], gains],
-    ["mlp.gate_proj", [inner, width], reading],
-    ["mlp.up_proj", [inner, width], reading],
-    ["mlp.down_proj", [width, inner], writing],
+    ...(config.num_experts ? experts() : mlp("mlp", inner)),
   ];
   const shards = Array.from({ length: Math.ceil(blocks / BLOCKS_PER_SHARD) }, () => []);
   shards[0].push(["model.embed_tokens.weight", [vocabulary, width], reading]);

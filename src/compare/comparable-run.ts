@@ -75,7 +75,8 @@ export function comparableLanguagesRuns(
       label: labels[index]!,
       model: model.name,
       signature,
-      lineage: `${model.family} ${model.blocks} ${model.width}`,
+      // Not the family: a GGUF file calls Mistral a Llama.
+      lineage: `${model.blocks} ${model.width}`,
       task: (usesLayers ? { layers: settings.layers.join(",") } : {}) as Record<string, string>,
       settings: {
         limit: String(settings.limit ?? "none"),
