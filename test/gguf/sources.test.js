@@ -15,7 +15,7 @@ import { refuses } from "../support/refuses.js";
 import { filesIn, scratch } from "../support/scratch.js";
 
 const LLAMA = fixture("gguf/models/llama.gguf");
-const GEMMA = fixture("gguf/models/gemma3.gguf");
+const GEMMA = fixture("gguf/models/gemma3+ollama.gguf");
 const [llama, gemma] = [LLAMA, GEMMA].map((path) => readFileSync(path));
 /** The tiny Phi-3, after `llama-gguf-split --split-max-tensors 9`. */
 const PHI = fixture("gguf/split/phi3.gguf");

@@ -4,15 +4,15 @@ Some have settings that GGUF cannot hold. Those are changed, and <name>.safetens
 Usage: gguf_models.py LLAMA_CPP_SOURCE FOLDER [NAME...]
 """
 import json
+import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import torch
-import transformers
 from safetensors.torch import save_file
-from tiny_models import FOLDER, VARIANTS, measure, parse, write_json
+from tiny_models import FOLDER, VARIANTS, loader_of, measure, parse, randomise, write_json
 
 sys.path[:0] = [sys.argv[1], f"{sys.argv[1]}/gguf-py"]
 import gguf
@@ -34,9 +34,45 @@ CHANGES = {
     "phi3": {},
     "cohere": {},
     "cohere2": dict(rotary_pct=1.0),
+    "qwen3-moe": dict(mlp_only_layers=[]),
+    # With two groups of two, the order of heads is its own inverse.
+    "qwen3-5+groups": dict(linear_num_value_heads=6),
+    "qwen3-5-moe+groups": dict(linear_num_value_heads=6),
+    "gpt-oss": dict(swiglu_limit=7.0),
+    "gpt-oss+ollama": dict(swiglu_limit=7.0),
+    "gemma3+ollama": dict(query_pre_attn_scalar=32, max_position_embeddings=131072),
+    "mistral3+small": dict(model_type="mistral", rope_parameters=dict(rope_theta=1e9), sliding_window=None),
+    "olmo3+olmo2": dict(model_type="olmo2", sliding_window=..., layer_types=..., rope_scaling=None),
+    **{name: {} for name in "mixtral qwen3-5 qwen3-5-moe gemma4 gemma4-moe mistral3 olmo3 smollm3 granite granite-moe apertus mistral3+ollama qwen3-5-moe+ollama".split()},
 }
+# These changes need new weights.
+RESHAPED = {"qwen3-moe", "qwen3-5+groups", "qwen3-5-moe+groups"}
 # With the usual pattern, every one of so few blocks would have a window. llama.cpp reads this key, and Ollama writes it.
-LISTS_WINDOWS = {"gemma3", "cohere2"}
+LISTS_WINDOWS = {"gemma3", "gemma3+ollama", "cohere2"}
+# How Ollama's converter spells keys and tensors, after its convert/*.go and llama/compat: a pattern, and its replacement or None to drop it.
+OLLAMA = {
+    "gpt-oss+ollama": {
+        r"scaling\.(type|yarn_|original)|expert_feed|ggml\.pre": None,
+        "gpt-oss": "gptoss", "attn_output": "attn_out", "sinks.weight": "sinks", "post_attention_norm": "ffn_norm",
+    },
+    "gemma3+ollama": {"scaling|rms_epsilon": None, "freq_base_swa": "local.freq_base", "rope.freq_base": "rope.global.freq_base"},
+    "mistral3+ollama": {r"ggml\.pre": None, "yarn_log_multiplier": "mscale_all_dim", "yarn_": "", "attention.temperature_scale": "rope.scaling_beta"},
+    "qwen3-5-moe+ollama": {"recurrent_layers": None, "ssm_dt.bias": "ssm_dt"},
+}
+
+
+def respell(writer, changes):
+    for table in (writer.kv_data[0], writer.tensors[0]):
+        for name in list(table):
+            value = table.pop(name)
+            for pattern, new in changes.items():
+                if name and re.search(pattern, name):
+                    name = None if new is None else re.sub(pattern, new, name)
+            if name:
+                table[name] = value
+    writer.add_string("general.architecture", changes.get(writer.arch, writer.arch))
+    # Its files hold the tower for images too.
+    writer.add_tensor("v.patch_embd.weight", torch.zeros(4).numpy())
 
 
 def convert(folder, path):
@@ -44,12 +80,17 @@ def convert(folder, path):
     config = json.loads((folder / "config.json").read_text())
     write_json(folder / "tokenizer_config.json", dict(tokenizer_class="PreTrainedTokenizerFast", bos_token="<s>", eos_token="</s>", unk_token="<pad>", pad_token="<pad>", add_bos_token=True))
     is_half = config["dtype"] == "float16"
-    model = get_model_class(config["architectures"][0])(folder, gguf.LlamaFileType["MOSTLY_F16" if is_half else "MOSTLY_BF16"], path, eager=True, model_name="tiny")
+    converter = get_model_class(config["architectures"][0])
+    converter.no_mtp = True
+    model = converter(folder, gguf.LlamaFileType["MOSTLY_F16" if is_half else "MOSTLY_BF16"], path, eager=True, model_name="tiny")
     inner = getattr(model, "impl", model)
     inner.get_vocab_base_pre = lambda _: "gpt-2"
     inner.set_vocab = inner._set_vocab_gpt2
     if path.stem in LISTS_WINDOWS:
         inner.gguf_writer.add_sliding_window_pattern([True, False])
+    if path.stem in OLLAMA:
+        writer, write_header = inner.gguf_writer, inner.gguf_writer.write_header_to_file
+        writer.write_header_to_file = lambda path: (respell(writer, OLLAMA[path.stem]), write_header(path))
     model.write()
 
 
@@ -59,14 +100,21 @@ def write(name, out):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(source, f"{scratch}/model"))
         published = json.loads((source / "config.json").read_text())
-        published.get("text_config", published).update(CHANGES[name])
-        config = parse(published)
-        model = transformers.AutoModelForCausalLM.from_pretrained(source, config=config, dtype=torch.float32, attn_implementation="eager").eval()
+        text = published.get("text_config", published)
+        text.update(CHANGES[name])
+        for key in [key for key, value in text.items() if value is ...]:
+            del text[key]
+        load = lambda dtype: loader_of(published).from_pretrained(folder, config=parse(published), dtype=dtype, attn_implementation="eager").eval()
+        if name in RESHAPED:
+            torch.manual_seed(0)
+            fresh = loader_of(published).from_config(parse(published))
+            randomise(fresh)
+            fresh.to(torch.bfloat16).save_pretrained(folder)
+        model = load("auto")
         if CHANGES[name]:
-            save_file(measure(model, json.loads((source / "expected/texts.json").read_text())["ids"], False), out / f"{name}.safetensors")
+            save_file(measure(load(torch.float32), json.loads((source / "expected/texts.json").read_text())["ids"], False), out / f"{name}.safetensors")
         # The converter knows none of transformers' defaults.
-        stored = transformers.AutoModelForCausalLM.from_pretrained(source, config=config, dtype="auto")
-        write_json(folder / "config.json", {**stored.config.to_dict(), "architectures": [type(model).__name__], "dtype": str(stored.dtype).removeprefix("torch.")})
+        write_json(folder / "config.json", {**model.config.to_dict(), "architectures": [type(model).__name__], "dtype": str(model.dtype).removeprefix("torch.")})
         convert(folder, out / f"{name}.gguf")
 
 

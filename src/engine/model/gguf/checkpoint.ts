@@ -4,18 +4,27 @@ import type { Repository } from "../../../hub/repository.js";
 import { listed } from "../../../present/format.js";
 import { type Checkpoint, tensorsOf } from "../checkpoint.js";
 import { blocksIn } from "./config.js";
-import type { Translation } from "./families.js";
+import type { Translation } from "./families/family.js";
 import { type GgufFile, ROPE_FACTORS } from "./file.js";
 
 const NAME = /^(?:layers\.(\d+)\.)?(.+?)(\.weight|\.bias)?$/;
 const EXPERT = /(?<=experts)\.(\d+)/;
 
+interface Place {
+  name: string;
+  /** The file that holds it, unless the header does. */
+  part?: string;
+  open(path: string): Tensor;
+}
+
 /** Gives the tensors that an architecture names. Only the parts that hold them are downloaded. */
 export function openGgufCheckpoint(repository: Repository, file: GgufFile, translation: Translation): Checkpoint {
   refuseUnknownTensors(file, translation);
 
-  function locate(name: string) {
+  function locate(name: string): Place {
     const [, block, module, suffix = ""] = NAME.exec(name)!;
+    const scalar = translation.scalars?.[module!]?.[Number(block)];
+    if (scalar !== undefined) return { name, open: () => ({ shape: [1], read: () => Float32Array.of(scalar) }) };
     const storedName = (alias: Alias) => `${block ? `blk.${block}.` : ""}${nameOf(alias)}${suffix}`;
     const aliases = [translation.layout[module!.replace(EXPERT, "")] ?? []].flat();
     const alias = aliases.find((candidate) => file.tensors.has(storedName(candidate)));
@@ -30,7 +39,7 @@ export function openGgufCheckpoint(repository: Repository, file: GgufFile, trans
     }
     return { name, part: entry.part, open };
   }
-  const holders = (places: { part: string }[]) => [...new Set(places.map(({ part }) => part))];
+  const holders = (places: Place[]) => [...new Set(places.flatMap(({ part }) => part ?? []))];
 
   return {
     missingBytes: async (names) => repository.missingBytes(holders(names.map(locate))),
@@ -38,7 +47,7 @@ export function openGgufCheckpoint(repository: Repository, file: GgufFile, trans
       const places = names.map(locate);
       const parts = holders(places);
       const paths = await repository.fetchAll(parts, control);
-      const tensors = places.map(({ name, part, open }) => [name, open(paths[parts.indexOf(part)]!)] as const);
+      const tensors = places.map(({ name, part, open }) => [name, open(paths[parts.indexOf(part!)]!)] as const);
       return tensorsOf(repository.source.name, new Map(tensors));
     },
   };

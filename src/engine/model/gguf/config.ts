@@ -13,6 +13,8 @@ export const blocksIn = ({ metadata }: GgufFile) =>
 export const hasTensor = ({ tensors }: GgufFile, pattern: RegExp) =>
   [...tensors.keys()].some((name) => pattern.test(name));
 
+export const ATTENTION_BIAS = /attn_(q|k|v|output)\.bias/;
+
 export function llamaConfig(file: GgufFile) {
   const { metadata, tensors } = file;
   const heads = metadata.requireNumber(".attention.head_count");
@@ -21,7 +23,7 @@ export function llamaConfig(file: GgufFile) {
     vocab_size: tensors.get("token_embd.weight")?.shape[0],
     tie_word_embeddings: !tensors.has("output.weight"),
     hidden_size: metadata.requireNumber(".embedding_length"),
-    intermediate_size: metadata.numbers(".feed_forward_length")?.[0],
+    intermediate_size: widthIn(file, ".feed_forward_length") ?? widthIn(file, ".expert_feed_forward_length"),
     num_hidden_layers: blocksIn(file),
     num_attention_heads: heads,
     num_key_value_heads: Math.max(...(metadata.numbers(".attention.head_count_kv") ?? [heads])),
@@ -34,6 +36,14 @@ export function llamaConfig(file: GgufFile) {
     rope_scaling: ropeScaling(file),
   };
 }
+
+const widthIn = ({ metadata }: GgufFile, key: string) => metadata.numbers(key)?.[0] || undefined;
+
+export const expertConfig = (file: GgufFile) => ({
+  num_experts: file.metadata.number(".expert_count") || undefined,
+  num_experts_per_tok: file.metadata.number(".expert_used_count") || undefined,
+  moe_intermediate_size: widthIn(file, ".expert_feed_forward_length"),
+});
 
 function ropeScaling({ metadata, ropeFactors }: GgufFile) {
   const setting = (key: string) => metadata.number(`.rope.scaling.${key}`) || undefined;
@@ -53,14 +63,14 @@ function ropeScaling({ metadata, ropeFactors }: GgufFile) {
       original_max_position_embeddings,
     };
   }
-  if (!scales) return undefined;
+  if (!scales) return { rope_type: "default" };
   return {
     rope_type: type,
     factor,
     original_max_position_embeddings,
     beta_fast: setting("yarn_beta_fast"),
     beta_slow: setting("yarn_beta_slow"),
-    attention_factor: setting("yarn_attn_factor"),
+    attention_factor: setting("yarn_attn_factor") ?? setting("attn_factor"),
     truncate: metadata.flag(".rope.scaling.yarn_truncate"),
   };
 }

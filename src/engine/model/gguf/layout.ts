@@ -25,26 +25,36 @@ export const LLAMA_LAYOUT = {
 
 export const HEAD_NORMS = { "self_attn.q_norm": "attn_q_norm", "self_attn.k_norm": "attn_k_norm" };
 
-/** The tensor whose row `row` is the stored one's row `source(row)`. */
-export function reorderRows(stored: Tensor, source: (row: number) => number, length = stored.shape[0]!): Tensor {
-  return {
-    shape: stored.shape.with(0, length),
-    read: (rows) => stored.read(rows ? Array.from(rows, source) : Array.from({ length }, (_, row) => source(row))),
+export const OUTPUT_NORMS = {
+  post_attention_layernorm: "post_attention_norm",
+  post_feedforward_layernorm: "post_ffw_norm",
+};
+
+/** Gives the tensor whose row `row` is the stored one's row `source(row)`. It has `length` rows, or as many as that. */
+export const reorderRows =
+  (source: (row: number) => number, length?: number) =>
+  (stored: Tensor): Tensor => {
+    const count = length ?? stored.shape[0]!;
+    const all = () => Array.from({ length: count }, (_, row) => row);
+    return { shape: stored.shape.with(0, count), read: (rows) => stored.read(Array.from(rows ?? all(), source)) };
   };
-}
+
+export const halfOfRows = (half: 0 | 1) => (stored: Tensor) => {
+  const length = stored.shape[0]! / 2;
+  return reorderRows((row) => half * length + row, length)(stored);
+};
+
+export const EXPERTS_LAYOUT: Layout = {
+  "mlp.gate": "ffn_gate_inp",
+  "mlp.experts.gate_proj": ["ffn_gate_exps", { name: "ffn_gate_up_exps", take: halfOfRows(0) }],
+  "mlp.experts.up_proj": ["ffn_up_exps", { name: "ffn_gate_up_exps", take: halfOfRows(1) }],
+  "mlp.experts.down_proj": "ffn_down_exps",
+};
 
 export const mapValues = (stored: Tensor, change: (value: number) => number): Tensor => ({
   shape: stored.shape,
   read: (rows) => stored.read(rows).map(change),
 });
-
-/** llama.cpp rotates neighbouring channels of a head, and transformers its two halves. */
-export function unpermuted(headSize: number): Layout {
-  const half = headSize / 2;
-  const source = (row: number) => row - (row % headSize) + 2 * (row % half) + Math.floor((row % headSize) / half);
-  const take = (stored: Tensor) => reorderRows(stored, source);
-  return { "self_attn.q_proj": { name: "attn_q", take }, "self_attn.k_proj": { name: "attn_k", take } };
-}
 
 /** For a family whose checkpoints store each gain less one. GGUF stores the gain. */
 export function withGainsLessOne(layout: Layout): Layout {

@@ -31,9 +31,11 @@ export function respellOllama({ metadata }: GgufFile): void {
     fill(".rope.scaling.factor", 8);
   }
   for (const [usual, own] of Object.entries(KEYS)) metadata.set(usual, metadata.get(usual) ?? metadata.get(own));
+  if (metadata.flag(".ssm.v_head_reordered") === false)
+    throw metadata.refusal("its heads of values are in another order");
   if (architecture === "gptoss") fill(".rope.scaling.type", "yarn");
   if (architecture.startsWith("gemma")) fill("tokenizer.ggml.add_space_prefix", false);
-  if (architecture === "gemma4") metadata.set("tokenizer.ggml.model", "gemma4");
+  if (metadata.text("tokenizer.ggml.pre") === "gemma4") metadata.set("tokenizer.ggml.model", "gemma4");
   if (["default", "", undefined].includes(metadata.text("tokenizer.ggml.pre"))) {
     const isLlama3 = metadata.requireList("tokenizer.ggml.tokens").length === LLAMA_3_TOKENS;
     metadata.set("tokenizer.ggml.pre", isLlama3 ? "llama-bpe" : SPLITTERS.get(architecture));

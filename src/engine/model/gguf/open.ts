@@ -10,7 +10,7 @@ import { revisionFolder } from "../../../store/folders.js";
 import { publishFile } from "../../../store/publish.js";
 import { openGgufCheckpoint } from "./checkpoint.js";
 import { llamaConfig } from "./config.js";
-import { GGUF_FAMILIES } from "./families.js";
+import { GGUF_FAMILIES } from "./families/index.js";
 import { readGgufFile } from "./file.js";
 import { respellOllama } from "./ollama.js";
 
@@ -20,7 +20,7 @@ export async function openGguf(repository: Repository, parts: readonly string[],
   const { metadata } = file;
   const family = GGUF_FAMILIES.get(metadata.architecture);
   if (!family) {
-    const advice = `From GGUF, lingrank runs: ${[...GGUF_FAMILIES.keys()].join(", ")}`;
+    const advice = `From GGUF, lingrank runs: ${[...GGUF_FAMILIES.keys()].sort().join(", ")}`;
     throw metadata.refusal(`it has the architecture "${metadata.architecture}"`, advice);
   }
   respellOllama(file);
