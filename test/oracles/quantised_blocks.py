@@ -12,7 +12,7 @@ from pathlib import Path
 
 import torch
 import transformers
-from quantisers import MAKERS, stored
+from quantisers import MAKERS, read_config, stored
 from safetensors.torch import save_file
 from tiny_models import FOLDER as MODELS
 from tiny_models import SHAPE
@@ -29,6 +29,11 @@ def save_original(folder, outputs):
         weight.data *= torch.randn_like(weight).exp()
         weight.data[3].abs_()
     model.bfloat16().save_pretrained(folder)
+    save_tokenizer(folder)
+
+
+def save_tokenizer(folder):
+    """Some converters want one."""
     transformers.PreTrainedTokenizerFast(tokenizer_file=str(MODELS / "llama" / "tokenizer.json"), pad_token="<pad>", eos_token="</s>").save_pretrained(folder)
 
 
@@ -40,12 +45,9 @@ def write(name, work):
     arrays = {key: array for key, array in stored(work / "out").items() if key.startswith(f"{module}.")}
     save_file({**arrays, "expected": values[f"{module}.weight"].contiguous()}, FOLDER / f"{name}.safetensors")
 
-    config = json.loads((work / "out" / "config.json").read_text())
-    files = {path.name: json.loads(path.read_text()) for path in (work / "out").glob("*quant*.json")}
+    config = read_config(work / "out" / "config.json")
+    files = {path.name: read_config(path) for path in (work / "out").glob("*quant*.json")}
     files["config.json"] = {key: value for key, value in config.items() if key == "model_type" or "quantization" in key}
-    # GPTQModel's notes hold its folders.
-    for settings in (*files.values(), config.get("quantization_config", {})):
-        settings.pop("meta", None)
     path = FOLDER.parent / "settings.json"
     known = json.loads(path.read_text()) if path.exists() else {}
     known[name] = files

@@ -26,6 +26,11 @@ def stored(folder):
     return {name: tensor for file in folder.glob("*.safetensors") for name, tensor in load_file(file).items()}
 
 
+def read_config(path):
+    """Without GPTQModel's notes, which hold its folders."""
+    return json.loads(path.read_text(), object_hook=lambda section: {key: value for key, value in section.items() if key != "meta"})
+
+
 def parts_of(tensors, module):
     widen = lambda tensor: tensor.float() if tensor.dtype in (torch.bfloat16, torch.float16) else tensor
     return {name.removeprefix(f"{module}."): widen(tensor) for name, tensor in tensors.items() if name.startswith(f"{module}.")}
@@ -107,7 +112,7 @@ def gptq(source, out, calibration=None, **options):
     from gptqmodel import BACKEND, GPTQModel, QuantizeConfig
 
     model = GPTQModel.load(str(source), QuantizeConfig(device="cpu", offload_to_disk=False, **options))
-    ids = calibration or torch.randint(3, 300, (4, 128)).tolist()
+    ids = calibration or torch.randint(3, 64, (4, 128)).tolist()
     model.quantize([dict(input_ids=row, attention_mask=[1] * len(row)) for row in ids], backend=BACKEND.GPTQ_TORCH)
     model.save(str(out))
     modules = GPTQModel.load(str(out), device="cpu", backend=BACKEND.GPTQ_TORCH, dtype=torch.float16).model.named_modules()

@@ -30,6 +30,7 @@ function obstacle(method: Method, family: string): string | undefined {
   if (family === "gpt2") return "its matrices are transposed when quantised";
   if (family === "bloom" && method === "awq") return "its activations get scales of their own";
   if (family === "gpt_oss" && method === "modelopt") return "its experts are packed along their columns";
+  if (family.startsWith("qwen4") && method === "mlx") return "converters disagree on its norms";
   if (family !== "gpt_oss" && method === "mxfp4") return "only gpt-oss's layout is known";
   return undefined;
 }

@@ -17,8 +17,12 @@ export const UNQUANTISED: Quantisation = {
   },
 };
 
+/** The one scale of a table that is cut into `shard_0`, `shard_1` and so on, as Qwen 4's n-gram embeddings are. */
+export const TABLE_SCALE = "scale of the table";
+
 /** Stacked experts have no module of their own: the `weight_scale` of `down_proj` is `down_proj_scale`. */
 function partName(name: string, part: string): string {
+  if (part === TABLE_SCALE) return name.replace(/(?<=\.)shard_\d+\.weight$|$/, "weight_scale");
   if (part.startsWith("weight")) return name + part.slice("weight".length);
   return name.replace(/(?<=\.)weight$|(?<=_)blocks$|$/, part);
 }

@@ -4,12 +4,12 @@ import { type StoredArray, sizeOf } from "../stored-tensor.js";
 import type { Tensor } from "../tensor.js";
 import { type Blocks, blockTensor, widened } from "./blocks.js";
 import { bytesOf, LEVELS, levelsOf, numbersOf } from "./numbers.js";
-import { FLOATS, type Parts, type Quantisation } from "./quantisation.js";
+import { FLOATS, type Parts, type Quantisation, TABLE_SCALE } from "./quantisation.js";
 
 export const FP8 = ["F8_E4M3", "F8_E5M2"];
 
 /** Despite its name, `weight_scale_inv` multiplies. */
-const SCALES = ["weight_scale", "weight_scale_inv"];
+const SCALES = ["weight_scale", "weight_scale_inv", TABLE_SCALE];
 
 /** `types` are those that the codes may have. */
 export const scaled = (types: string[], blockLengths: number[]): Quantisation => ({
