@@ -45,6 +45,7 @@ for (const [name, fields, message] of [
   ["llama", compressed({ sparsity_config: { format: "sparse-24-bitmask" } }), /sparsity_config.format is "sparse/],
   ["llama", compressed({ transform_config: { config_groups: { u: { apply: [{ location: "input" }] } } } }), /Online/],
   ["llama", { quantization: { bits: 4, group_size: 64, lm_head: { bits: 1 } } }, /lm_head.bits is 1/],
+  ["qwen4", { quantization: { bits: 4, group_size: 64 } }, /mlx is not read for qwen4_text/],
   ["bloom", quantised("awq"), /awq is not read for bloom/],
   ["gpt2", quantised("gptq", { bits: 4 }), /gptq is not read for gpt2/],
   ["llama", { rope_scaling: { type: "mrope" } }, /rope_scaling.rope_type is .*mrope/],

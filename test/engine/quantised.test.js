@@ -79,6 +79,17 @@ test("FP8 is not read where the configuration is silent, nor floats beside a sca
   await refuses(open({ settings, arrays }), /k_proj.weight is float32, not F8_E4M3/);
 });
 
+test("the shards of a table share its scale", async () => {
+  const { settings, arrays, shape, values } = block("fp8-vllm");
+  const weights = packSafetensors({
+    "table.shard_1.weight": arrays[NAME],
+    "table.weight_scale": arrays[`${NAME}_scale`],
+  });
+  const checkpoint = await checkpointOf(scratch({ "model.safetensors": weights }), settings);
+  const tensors = await checkpoint.open(["table.shard_1.weight"], {});
+  assertClose(tensors.read("table.shard_1.weight", shape), values, 1e-7);
+});
+
 test("a g_idx that names a group too many is refused", async () => {
   const stored = block("gptq-4");
   stored.arrays[`${MODULE}.g_idx`].bytes.writeInt32LE(4);

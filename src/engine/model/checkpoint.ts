@@ -100,7 +100,7 @@ export function openCheckpoint(
         const stored = (piece: string) => files.map((file) => listings.get(file)!.get(piece)).find(Boolean);
         const alias = aliasIn(stored, name);
         const whole = new Parts(model, nameOf(alias), stored).open(quantisation);
-        found.set(name, typeof alias === "string" ? whole : alias.take(whole));
+        found.set(name, takeFrom(whole, alias));
       }
       return tensorsOf(model, found);
     },
@@ -112,6 +112,8 @@ function unlistedShards({ files }: Repository, path: string, shards: Map<string,
   if ([...shards.values()].some((shard) => files.has(shard))) return [];
   return [...files.keys()].filter((file) => file.replace(/-\d+-of-\d+(?=\.\w+$)/, "") === path);
 }
+
+export const takeFrom = (whole: Tensor, alias: Alias) => (typeof alias === "string" ? whole : alias.take(whole));
 
 export function tensorsOf(model: string, stored: Map<string, Tensor>): Tensors {
   return {

@@ -15,6 +15,7 @@ type Settings = Record<string, unknown>;
 
 const configSchema = z.object({
   model_type: z.string(),
+  model_file: z.null({ error: "Such an MLX model has code of its own, which is never run" }).optional(),
   text_config: z.object({ quantization_config: section }).nullish(),
   quantization_config: section,
   // The spellings of MLX and of early compressed-tensors.
@@ -44,15 +45,16 @@ export async function openStoredWeights(
 ): Promise<Checkpoint> {
   const model = repository.source.name;
   const parsed = parseConfig(config, configSchema, `config.json of ${model}`);
+  const family = parsed.model_type;
   const found = await findSettings(repository, parsed, control);
-  if (!found) return undoMlxLayout(openCheckpoint(repository, aliases), config);
+  if (!found) return undoMlxLayout(openCheckpoint(repository, aliases), family, config);
 
   const { settings, file } = found;
-  const quantisation = parseSettings(settings, parsed.model_type, `the quantisation in ${file} of ${model}`);
+  const quantisation = parseSettings(settings, family, `the quantisation in ${file} of ${model}`);
   // AutoGPTQ names its file after its settings.
   const stems = ["model", settings.model_file_base_name].filter((stem) => typeof stem === "string");
   const formats = [...new Set(stems)].map((stem) => ({ file: `${stem}.safetensors`, read: readSafetensorsArrays }));
-  return undoMlxLayout(openCheckpoint(repository, aliases, formats, quantisation), config);
+  return undoMlxLayout(openCheckpoint(repository, aliases, formats, quantisation), family, config);
 }
 
 async function findSettings(repository: Repository, config: z.infer<typeof configSchema>, control: Control) {

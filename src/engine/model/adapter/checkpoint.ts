@@ -1,11 +1,11 @@
 import { LingrankError } from "../../../errors.js";
 import { readSafetensors } from "../../../formats/weights/safetensors.js";
 import { asTensor, readValues, type StoredTensor } from "../../../formats/weights/stored-tensor.js";
-import type { Tensor } from "../../../formats/weights/tensor.js";
+import { nameOf, type Tensor } from "../../../formats/weights/tensor.js";
 import type { Repository } from "../../../hub/repository.js";
 import type { Network } from "../../architectures/network.js";
 import { multiplyRows, type Tensors, transposeValues } from "../../graph/matrix.js";
-import { type Checkpoint, readPyTorchTensors, tensorsOf, uncompiled } from "../checkpoint.js";
+import { type Checkpoint, readPyTorchTensors, takeFrom, tensorsOf, uncompiled } from "../checkpoint.js";
 import { type AdapterConfig, scaleOf } from "./config.js";
 
 export interface Adapter {
@@ -54,13 +54,18 @@ interface Changes {
 function findChanges(names: string[], stored: Map<string, StoredTensor>, adapter: Adapter, network: Network): Changes {
   const changes: Changes = { replaced: new Map(), updates: new Map() };
   for (const name of names) {
-    // A head that is tied to the embeddings is a module of its own here.
     for (const alias of network.aliases(name)) {
-      if (typeof alias !== "string" || !alias.endsWith(name)) continue;
-      const [, module = "", leaf] = /^(.*)\.(\w+)$/.exec(alias) ?? [];
+      // A head that is tied to the embeddings is a module of its own here.
+      if (name === "lm_head.weight" && !nameOf(alias).endsWith(name)) continue;
+      const [, module = "", leaf] = /^(.*)\.(\w+)$/.exec(nameOf(alias)) ?? [];
       const part = (...paths: string[]) => paths.map((path) => stored.get(`${module}.${path}`)).find(Boolean);
       const whole = part(`modules_to_save.${leaf}`, `base_layer.${leaf}`, `${leaf}`);
-      if (whole) changes.replaced.set(name, asTensor(whole));
+      if (whole) changes.replaced.set(name, takeFrom(asTensor(whole), alias));
+      if (typeof alias !== "string" && part("lora_A.weight")) {
+        const where = `In ${adapter.repository.source.name}, ${module}`;
+        const message = `${where} adapts several experts at once, which is not implemented. Merge it into its base model first.`;
+        throw new LingrankError("unsupported-model", message);
+      }
       const update = leaf === "weight" && findUpdate(module, part, adapter, network.isTransposed?.(name) ?? false);
       if (update) changes.updates.set(name, update);
     }
