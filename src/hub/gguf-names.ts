@@ -28,13 +28,9 @@ export function ggufModels(paths: Iterable<string>): string[] {
   return [...new Set(files.map((path) => partsOf(path)[0]!))];
 }
 
-/** Repositories of GGUF files often keep the original's `config.json`, but not its weights. */
-export function holdsOnlyGguf(paths: readonly string[]): boolean {
-  const hasOtherWeights = paths.some((path) =>
-    /^(adapter_|pytorch_)?model\b[^/]*\.(safetensors|bin)$|\.ckpt$/.test(path),
-  );
-  return !hasOtherWeights && ggufModels(paths).length > 0;
-}
+/** Then a repository is that model, unless a GGUF file is named. Its `config.json` says nothing: GGUF's often keep it. */
+export const holdsOtherWeights = (paths: readonly string[]) =>
+  paths.some((path) => /^[^/]*(\.safetensors|model[^/]*\.bin)$|\.ckpt$/.test(path));
 
 /** The models that `tag` names: by path, by file name or by quantisation, which may leave out Unsloth's `UD-`. */
 export function taggedModels(models: readonly string[], tag: string): string[] {

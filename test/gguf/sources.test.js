@@ -46,6 +46,8 @@ test("a split model opens by any part or by its folder, and only its own files c
   writeFileSync(join(folder, SECOND), patched(parts[SECOND], "split.tensors.count", "X"));
   await refuses(openModel(source), /not what this run started with/);
 
+  const nested = scratch({ [`Q8_0/${FIRST}`]: parts[FIRST], [`Q8_0/${SECOND}`]: parts[SECOND] });
+  assert.deepEqual(await sourceOf(nested), { ...source, name: join(nested, "Q8_0", FIRST) });
   await refuses(openModel(scratch({ [SECOND]: parts[SECOND] })), /lacks phi3-00001-of-00002.gguf/);
   await refuses(openModel(scratch({ "renamed.gguf": parts[FIRST] })), /is part 1 of 2/);
   await refuses(openModel(scratch({ "cut.gguf": llama.subarray(0, 100_000) })), /cut.gguf is not a whole GGUF file/);

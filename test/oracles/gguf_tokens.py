@@ -50,6 +50,10 @@ def write(path, kind, tokens, merges, pre=None):
     writer.add_token_scores([-float(index) for index in range(len(tokens))]) if kind == "llama" else writer.add_token_merges(merges)
     writer.add_bos_token_id(1)
     writer.add_eos_token_id(2)
+    if kind == "gemma4":
+        writer.add_add_bos_token(False)
+    if kind == "llama":
+        writer.add_add_eos_token(True)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.close()

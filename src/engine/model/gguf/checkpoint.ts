@@ -1,4 +1,4 @@
-import { ggufTensor, sliceEntry } from "../../../formats/weights/gguf/tensor.js";
+import { GGUF_TYPES, ggufTensor, otherTypeName, sliceEntry } from "../../../formats/weights/gguf/tensor.js";
 import { type Alias, nameOf, type Tensor } from "../../../formats/weights/tensor.js";
 import type { Repository } from "../../../hub/repository.js";
 import { listed } from "../../../present/format.js";
@@ -20,6 +20,7 @@ interface Place {
 /** Gives the tensors that an architecture names. Only the parts that hold them are downloaded. */
 export function openGgufCheckpoint(repository: Repository, file: GgufFile, translation: Translation): Checkpoint {
   refuseUnknownTensors(file, translation);
+  refuseOtherTypes(file);
 
   function locate(name: string): Place {
     const [, block, module, suffix = ""] = NAME.exec(name)!;
@@ -64,4 +65,16 @@ function refuseUnknownTensors(file: GgufFile, { layout, biased }: Translation): 
   });
   if (unknown.length > 0)
     throw file.metadata.refusal(`it has tensors that lingrank does not know (${listed(unknown, 3)})`);
+}
+
+function refuseOtherTypes({ metadata, tensors }: GgufFile): void {
+  const others = new Set(
+    [...tensors.values()].flatMap(({ type }) => (GGUF_TYPES.has(type) ? [] : otherTypeName(type))),
+  );
+  if (others.size === 0) return;
+  const read = [...GGUF_TYPES.values()].map(({ name }) => name).join(", ");
+  throw metadata.refusal(
+    `it stores tensors as ${[...others].join(", ")}`,
+    `Choose another quantisation, such as Q4_K_M or Q8_0. These types are read: ${read}`,
+  );
 }

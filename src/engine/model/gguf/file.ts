@@ -1,7 +1,7 @@
 import { LingrankError } from "../../../errors.js";
 import { readGgufHeader } from "../../../formats/weights/gguf/header.js";
 import { GgufMetadata } from "../../../formats/weights/gguf/metadata.js";
-import { entryBytes, GGUF_TYPES, type GgufEntry, otherTypeName } from "../../../formats/weights/gguf/tensor.js";
+import { entryBytes, GGUF_TYPES, type GgufEntry } from "../../../formats/weights/gguf/tensor.js";
 import type { Repository } from "../../../hub/repository.js";
 import type { Control } from "../../../options.js";
 
@@ -43,13 +43,13 @@ export async function readGgufFile(
   }
   const metadata = first!;
   checkKind(metadata);
-  checkTypes(metadata, [...tensors.values()]);
 
   const ropeFactors = new Map<string, number[]>();
   for (const [tensor, entry] of tensors) {
-    if (!ROPE_FACTORS.test(tensor)) continue;
+    const type = GGUF_TYPES.get(entry.type);
+    if (!type || !ROPE_FACTORS.test(tensor)) continue;
     const bytes = await reader(entry.part)(entry.offset, entryBytes(entry));
-    ropeFactors.set(tensor, [...GGUF_TYPES.get(entry.type)!.read(Uint8Array.from(bytes).buffer)]);
+    ropeFactors.set(tensor, [...type.read(Uint8Array.from(bytes).buffer)]);
   }
   return { metadata, tensors, ropeFactors };
 }
@@ -63,14 +63,4 @@ function checkKind(metadata: GgufMetadata): void {
   if (kind !== "model")
     throw metadata.refusal(`it is not a model, but of the type "${kind}"`, "Name the model's own file");
   if (metadata.keys.some((key) => key.startsWith("prism.hadamard."))) throw metadata.refusal("its weights are rotated");
-}
-
-function checkTypes(metadata: GgufMetadata, entries: GgufEntry[]): void {
-  const others = new Set(entries.flatMap(({ type }) => (GGUF_TYPES.has(type) ? [] : otherTypeName(type))));
-  if (others.size === 0) return;
-  const read = [...GGUF_TYPES.values()].map(({ name }) => name).join(", ");
-  throw metadata.refusal(
-    `it stores tensors as ${[...others].join(", ")}`,
-    `Choose another quantisation, such as Q4_K_M or Q8_0. These types are read: ${read}`,
-  );
 }

@@ -10,7 +10,8 @@ const SPACE = "▁";
 const ADDED: number[] = [PieceType.unknown, PieceType.control, PieceType.userDefined];
 
 interface Algorithm {
-  opens: boolean;
+  /** Whether a text gets the start token, given what the file says. */
+  opens(stated?: boolean): boolean | undefined;
   parts(pieces: Piece[], ids: Map<string, number>): object;
 }
 
@@ -19,13 +20,16 @@ export function ggufTokenizer(metadata: GgufMetadata): () => string {
   const { opens, parts } = algorithmOf(metadata);
   const size = metadata.requireList("tokenizer.ggml.tokens").length;
 
-  function mark(name: "bos" | "eos", byDefault: boolean): number[] {
-    if (!(metadata.flag(`tokenizer.ggml.add_${name}_token`) ?? byDefault)) return [];
+  function mark(name: "bos" | "eos", isAdded: boolean | undefined): number[] {
+    if (!isAdded) return [];
     const id = metadata.number(`tokenizer.ggml.${name}_token_id`) ?? -1;
     if (id >= 0 && id < size) return [id];
     throw metadata.refusal(`tokenizer.ggml.${name}_token_id names no token`);
   }
-  const marks = [mark("bos", opens), mark("eos", false)];
+  const marks = [
+    mark("bos", opens(metadata.flag("tokenizer.ggml.add_bos_token"))),
+    mark("eos", metadata.flag("tokenizer.ggml.add_eos_token")),
+  ];
 
   return () => {
     const [scores, types] = ["scores", "token_type"].map((key) => metadata.numbers(`tokenizer.ggml.${key}`));
@@ -74,7 +78,8 @@ function algorithmOf(metadata: GgufMetadata): Algorithm {
       pre_tokenizer: split("\n+"),
       model: bpeModel(ids, merges(ids), { byte_fallback: true }),
     });
-    return { opens: true, parts };
+    // Early files say that it needs none, and llama.cpp overrules them.
+    return { opens: () => true, parts };
   }
 
   const name = metadata.text("tokenizer.ggml.pre") ?? "default";
@@ -83,7 +88,7 @@ function algorithmOf(metadata: GgufMetadata): Algorithm {
     throw metadata.refusal(`it has the pre-tokenizer "${name}", and not one of ${[...SPLITTERS.keys()].join(", ")}`);
   const bytes = { type: "ByteLevel", add_prefix_space: false, trim_offsets: false, use_regex: false };
   return {
-    opens: splitter.opens ?? false,
+    opens: (stated = splitter.opens) => stated,
     parts: (_, ids) => ({
       pre_tokenizer: { type: "Sequence", pretokenizers: [...splitter.patterns.map(split), bytes] },
       model: bpeModel(ids, merges(ids), { ignore_merges: splitter.prefersWhole ?? false }),
@@ -95,12 +100,13 @@ function algorithmOf(metadata: GgufMetadata): Algorithm {
 function byScores(metadata: GgufMetadata): Algorithm {
   const prefix = (metadata.flag("tokenizer.ggml.add_space_prefix") ?? true) ? [{ type: "Prepend", prepend: " " }] : [];
   return {
-    opens: true,
+    opens: (stated = true) => stated,
     parts(pieces, ids) {
+      const unknown = pieces.find(({ type }) => type === PieceType.unknown);
       const bestFirst = pieces.toSorted((a, b) => b.score - a.score).map(({ text }) => text);
       return {
         normalizer: { type: "Sequence", normalizers: [...prefix, spellSpaces] },
-        model: bpeModel(ids, halvings(bestFirst, ids), { byte_fallback: true }),
+        model: bpeModel(ids, halvings(bestFirst, ids), { byte_fallback: true, unk_token: unknown?.text }),
       };
     },
   };

@@ -35,8 +35,6 @@ function linearConfig({ metadata }: GgufFile) {
   };
 }
 
-const reshaped = (stored: Tensor, ...shape: number[]): Tensor => ({ shape, read: () => stored.read() });
-
 function reorderColumns(stored: Tensor, source: (column: number) => number): Tensor {
   const order = Int32Array.from({ length: stored.shape[1]! }, (_, column) => source(column));
   function read(rows?: ArrayLike<number>): Float32Array {
@@ -59,9 +57,13 @@ function linearLayout(file: GgufFile): Layout {
   const head = (index: number) => (index % group) * keyHeads + Math.floor(index / group);
   const channel = (index: number) => head(Math.floor(index / size)) * size + (index % size);
   const byHead = reorderRows(head);
-  const afterKeys = reorderRows((row) => (row < keys ? row : keys + channel(row - keys)), keys + values);
+  const afterKeys = (row: number) => (row < keys ? row : keys + channel(row - keys));
+  // Where there are two places, the second is in files that fuse two projections.
   return {
-    "linear_attn.in_proj_qkv": ["attn_qkv", "attn_qkv_gate"].map((name) => ({ name, take: afterKeys })),
+    "linear_attn.in_proj_qkv": [
+      { name: "attn_qkv", take: reorderRows(afterKeys) },
+      { name: "attn_qkv_gate", take: reorderRows(afterKeys, keys + values) },
+    ],
     "linear_attn.in_proj_z": [
       { name: "attn_gate", take: reorderRows(channel) },
       { name: "attn_qkv_gate", take: reorderRows((row) => keys + values + channel(row), values) },
@@ -76,7 +78,7 @@ function linearLayout(file: GgufFile): Layout {
     ],
     "linear_attn.conv1d": {
       name: "ssm_conv1d",
-      take: (stored) => reshaped(afterKeys(stored), keys + values, 1, stored.shape.at(-1)!),
+      take: (stored) => ({ ...reorderRows(afterKeys)(stored), shape: [stored.shape[0]!, 1, stored.shape.at(-1)!] }),
     },
     "linear_attn.dt_bias": ["ssm_dt.bias", "ssm_dt"].map((name) => ({ name, take: byHead })),
     "linear_attn.A_log": { name: "ssm_a", take: (stored) => mapValues(byHead(stored), (value) => Math.log(-value)) },
@@ -110,7 +112,10 @@ const qwen35moe: GgufFamily = (file) =>
       "mlp.shared_expert.gate_proj": "ffn_gate_shexp",
       "mlp.shared_expert.up_proj": "ffn_up_shexp",
       "mlp.shared_expert.down_proj": "ffn_down_shexp",
-      "mlp.shared_expert_gate": { name: "ffn_gate_inp_shexp", take: (row) => reshaped(row, 1, row.shape.at(-1)!) },
+      "mlp.shared_expert_gate": {
+        name: "ffn_gate_inp_shexp",
+        take: ({ shape, read }) => ({ shape: [1, shape.at(-1)!], read: () => read() }),
+      },
     },
   );
 
