@@ -81,6 +81,8 @@ class MetricX:
 
     def encode(self, pairs):
         texts = [f"source: {pair['source']} candidate: {pair['translation']}" for pair in pairs]
+        if self.reads_reference:
+            texts = [f"{text} reference: {pair['reference']}" for text, pair in zip(texts, pairs)]
         return [ids[:-1] for ids in self.tokenizer(texts, truncation=True, max_length=1536)["input_ids"]]
 
     def original_order(self, pairs):
@@ -106,7 +108,7 @@ def score_in_order(metric, sequences, order, batch_size, device):
 @torch.inference_mode()
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("metric", choices=["comet-kiwi", "metricx"])
+    parser.add_argument("metric", choices=["comet-kiwi", "metricx", "metricx-ref"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("pairs", type=Path)
     parser.add_argument("--mode", choices=["original", "tuned"], default="original")
@@ -117,6 +119,7 @@ def main():
 
     tuned = args.mode == "tuned"
     metric = (Kiwi if args.metric == "comet-kiwi" else MetricX)(args.folder, getattr(torch, args.dtype), args.device, tuned)
+    metric.reads_reference = args.metric == "metricx-ref"
     pairs = [json.loads(line) for line in args.pairs.read_text("utf-8").split("\n") if line]
     score_in_order(metric, [[0, 5, 6, 2]], [0], 1, args.device)  # Warming up counts as loading.
 

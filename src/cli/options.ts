@@ -83,7 +83,7 @@ export function addPairsOption(command: Command): Command {
   return command
     .option(
       "--pairs <pairs>",
-      "quality, similarity (sends the texts to Cohere), open, or two metrics as a+b " +
+      "quality, reference, metricx+judge, similarity (sends the texts to Cohere), open, or two metrics as a+b " +
         "(default: the pairs whose scores are in the input, else quality)",
       parseList,
     )

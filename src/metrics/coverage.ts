@@ -22,7 +22,7 @@ const MT5 = `af am ar az be bg bn ca ceb co cs cy da de el en eo es et eu fa fi 
 const PUBLISHED_LISTS: readonly [model: RegExp, codes: string][] = [
   [/\/LaBSE\b|^embed-multilingual-(light-)?v3/, LABSE],
   [/\/paraphrase-multilingual-/, MINILM],
-  [/cometkiwi/i, XLM_R],
+  [/cometkiwi|comet-da|^comet-ref/i, XLM_R],
   [/metricx/i, MT5],
 ];
 

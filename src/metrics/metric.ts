@@ -6,6 +6,11 @@ import type { PlanStep } from "../record/plan.js";
 export interface TextPair {
   source: string;
   translation: string;
+  /** Present for a metric that needs one. */
+  reference?: string | undefined;
+  /** English names, for a metric that can be told. Null where the input does not say. */
+  language?: string | null;
+  sourceLanguage?: string | null;
 }
 
 export interface MetricScores {
@@ -14,6 +19,7 @@ export interface MetricScores {
   signature: SignatureParts;
   /** How many inputs were cut to the model's limit. Null where a service does not tell. */
   truncated: number | null;
+  warnings?: string[];
   /** Present where the precision could have cost agreement: how much at most, and a way to score more exactly. */
   finer?: { agreementLoss: number; score(pairs: readonly TextPair[]): Promise<MetricScores> };
 }

@@ -1,6 +1,7 @@
 import { LingrankError } from "../errors.js";
 import type { MetricKind } from "../record/score.js";
 import type { Metric } from "./metric.js";
+import type { FamilyName } from "./quality/handler.js";
 
 /** All that is known of a metric without loading its code. */
 export interface MetricSpec {
@@ -11,6 +12,7 @@ export interface MetricSpec {
   higherIsBetter: boolean;
   /** True where scoring sends the texts to a paid service. */
   remote?: true;
+  needsReference?: true;
   /** What other programs call the default model, for telling its imported scores from another version's. */
   knownAs?: RegExp;
   /** Absent where the scores can only be imported. */
@@ -23,22 +25,50 @@ const EMBEDDING = {
   load: async (model: string) => (await import("./embedding/metric.js")).embeddingMetric(model),
 } as const;
 
+const quality = (id: FamilyName) => ({
+  id,
+  kind: "quality" as const,
+  load: async (model: string) => (await import("./quality/metric.js")).qualityMetric(id, model),
+});
+
+const METRICX = "google/metricx-24-hybrid-xl-v2p6";
+export const JUDGE = "judge";
+
 const BUILT_IN: readonly MetricSpec[] = [
   {
-    id: "comet-kiwi",
+    ...quality("comet-kiwi"),
     model: "Unbabel/wmt23-cometkiwi-da-xl",
-    kind: "quality",
     higherIsBetter: true,
     knownAs: /^(wmt23\W?)?comet[\W_]?kiwi[\W_]?(da\W)?xl(-src)?$/i,
-    load: async (model) => (await import("./quality/metric.js")).qualityMetric("comet-kiwi", model),
   },
   {
-    id: "metricx",
-    model: "google/metricx-24-hybrid-xl-v2p6",
-    kind: "quality",
+    ...quality("metricx"),
+    model: METRICX,
     higherIsBetter: false,
     knownAs: /^metricx[\W_]?24([\W_](hybrid|xl|qe|src|v2p6))*$/i,
-    load: async (model) => (await import("./quality/metric.js")).qualityMetric("metricx", model),
+  },
+  {
+    ...quality("comet"),
+    model: "Unbabel/wmt22-comet-da",
+    higherIsBetter: true,
+    needsReference: true,
+    knownAs: /^(wmt22\W?)?comet([\W_]?22)?(\Wda)?(-ref[a-z])?$/i,
+  },
+  {
+    ...quality("metricx-ref"),
+    model: METRICX,
+    higherIsBetter: false,
+    needsReference: true,
+    knownAs: /^metricx[\W_]?24([\W_](hybrid|xl|v2p6))*-ref[a-z]?$/i,
+  },
+  {
+    id: "chrf",
+    model: "chrF2",
+    kind: "quality",
+    higherIsBetter: true,
+    needsReference: true,
+    knownAs: /^chrf2?(-ref[a-z])?$/i,
+    load: async () => (await import("./chrf.js")).chrfMetric,
   },
   { id: "labse", model: "sentence-transformers/LaBSE", ...EMBEDDING },
   { id: "minilm", model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", ...EMBEDDING },
@@ -52,7 +82,10 @@ const BUILT_IN: readonly MetricSpec[] = [
   },
 ];
 
-export const BUILT_IN_METRICS: readonly string[] = BUILT_IN.map(({ id }) => id);
+/** Those that score a translation by its source alone. */
+export const REFERENCE_FREE_METRICS: readonly string[] = BUILT_IN.flatMap(({ id, needsReference }) =>
+  needsReference ? [] : id,
+);
 
 /** A score table has these columns already. */
 const RESERVED_IDS = ["language", "document", "segment", "solution", "source", "translation", "__proto__"];
@@ -66,16 +99,30 @@ export function describeMetric(id: string, models: MetricModels = {}): MetricSpe
   const builtIn = BUILT_IN.find((spec) => spec.id === id);
   const model = Object.hasOwn(models, id) ? models[id] : undefined;
   if (builtIn) return model === undefined ? builtIn : { ...builtIn, model, knownAs: undefined };
+  // It has no model of its own. Without one it is a column of the input.
+  if (id === JUDGE) {
+    const load = async (name: string) => (await import("./judge/metric.js")).judgeMetric(name);
+    return {
+      id,
+      model: model ?? id,
+      kind: "quality",
+      higherIsBetter: true,
+      remote: true,
+      ...(model !== undefined && { load }),
+    };
+  }
   if (model !== undefined || /[/\\]/.test(id)) return { id, model: model ?? id, ...EMBEDDING };
   return { id, model: id, kind: kindByName(id), higherIsBetter: true };
 }
 
 export function loadMetric({ id, model, load }: MetricSpec): Promise<Metric> {
   if (load) return load(model);
+  if (id === JUDGE)
+    throw new LingrankError("bad-option", "The judge needs a model: add --models judge=openai:<model>.");
   throw new LingrankError(
     "bad-option",
     `"${id}" is neither a column of the input nor a metric. ` +
-      `Name one of ${BUILT_IN_METRICS.join(", ")}, or a sentence-transformers model as owner/name.`,
+      `Name one of ${[...BUILT_IN.map((spec) => spec.id), JUDGE].join(", ")}, or a sentence-transformers model as owner/name.`,
   );
 }
 

@@ -92,6 +92,7 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
   inconclusive: "not sure",
   disagrees: "too low",
   undiscriminating: "MetricX too flat",
+  uncalibrated: "no minimum",
   "not-run": "not measured",
 };
 

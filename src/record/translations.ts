@@ -12,7 +12,7 @@ export type QualifiedBy = z.infer<typeof qualifiedBySchema>;
 /** People's ratings, as a witness. */
 export const PEOPLE = "human";
 
-const verdictSchema = z.enum(["agrees", "disagrees", "inconclusive", "undiscriminating", "not-run"]);
+const verdictSchema = z.enum(["agrees", "disagrees", "inconclusive", "undiscriminating", "uncalibrated", "not-run"]);
 export type Verdict = z.infer<typeof verdictSchema>;
 
 /** How one pair of metrics fared in one language. */
@@ -24,7 +24,8 @@ const pairResultSchema = z.object({
   segments: z.int(),
   /** Segments with under three unique translations or a constant metric. */
   skipped: z.int(),
-  minimum: z.number(),
+  /** Null where the pair has none. */
+  minimum: z.number().nullable(),
   /** MetricX's error on the worst thirds over that on the best. Null for a pair without MetricX. */
   discrimination: z.number().nullable(),
   /** Agreement among the better half of the solutions. It decides nothing. */
@@ -230,7 +231,8 @@ export type GatedLanguage = z.infer<typeof gatedLanguageSchema>;
 const gatePairSchema = z.object({
   kind: z.enum(METRIC_KINDS),
   metrics: z.tuple([z.string(), z.string()]),
-  minimum: z.number(),
+  /** Null where the pair has none. */
+  minimum: z.number().nullable(),
   provisional: z.boolean(),
   /** False where it ran in no language. */
   ran: z.boolean(),

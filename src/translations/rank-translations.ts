@@ -4,7 +4,7 @@ import { requireLanguages } from "../catalog/find.js";
 import { LingrankError } from "../errors.js";
 import { isJudge } from "../formats/translations/metric-names.js";
 import type { TranslationSource } from "../formats/translations/types.js";
-import { describeMetric, loadMetric, type MetricSpec } from "../metrics/registry.js";
+import { loadMetric, type MetricSpec } from "../metrics/registry.js";
 import { countOption, listOption } from "../options.js";
 import { RESOURCE_LEVELS, type ResourceLevel } from "../record/common.js";
 import type { Plan } from "../record/plan.js";
@@ -31,7 +31,7 @@ import { lacking } from "./input/scored-input.js";
 import { overallOrder } from "./ranking/overall.js";
 import { languageResult } from "./result/language.js";
 import { summariseGate } from "./result/summary.js";
-import { notScored, ratingWarnings, translationWarnings } from "./result/warnings.js";
+import { judgingItself, notScored, ratingWarnings, translationWarnings } from "./result/warnings.js";
 
 export interface TranslationsOptions extends PairOptions {
   /** What `calibrate` returned, or a file or folder of it. Its minimums replace the built-in ones of the same pairs. */
@@ -93,8 +93,11 @@ async function prepare(input: TranslationSource, options: TranslationsOptions) {
   );
   const { grids, importedAs, warnings } = scored.input;
   checkSolutionNames(grids, options.show);
-  for (const spec of others) if (!importedAs.has(spec.id)) await loadMetric(spec);
-  const witnesses = judges ? [...importedAs.keys()].filter(isJudge).map((id) => describeMetric(id)) : named;
+  const specs: MetricSpec[] = computes ? chosen.pairs.flatMap(({ metrics }) => metrics) : [];
+  warnings.push(...judgingItself(grids, [...specs, ...others]));
+  for (const spec of [...others, ...specs.filter(({ remote }) => remote)])
+    if (!importedAs.has(spec.id)) await loadMetric(spec);
+  const witnesses = judges ? [...importedAs.keys()].filter(isJudge).map(describe) : named;
 
   const isComputed = (id: string) => computes && lacking(grids, id).length > 0;
   const pairs = chosen.pairs.map((pair) => withMinimum(pair, calibrated, isComputed));
@@ -123,7 +126,6 @@ async function prepare(input: TranslationSource, options: TranslationsOptions) {
   const serves = (pair: GatePair, metric: string) => [...pair.metrics, ...others].some(({ id }) => id === metric);
   const isWanted = (metric: string, grid: SolutionGrid) =>
     [...promising].some(([pair, worthwhile]) => serves(pair, metric) && worthwhile.includes(grid));
-  const specs: MetricSpec[] = computes ? pairs.flatMap(({ metrics }) => metrics) : [];
   return { scored, pairs, idle, specs, rankers, witnesses, admissions, isWanted, resources, panels };
 }
 
@@ -182,7 +184,7 @@ export async function rankTranslations(
   );
   const borrowed = languages.flatMap(({ id, qualifiedBy }) => (qualifiedBy === "earlier-run" ? id : []));
   const settings = {
-    pairs: pairs.map(({ name, kind, threshold }) => `${name}(${kind})>=${threshold.minimum}`),
+    pairs: pairs.map(({ name, kind, threshold }) => `${name}(${kind})${threshold ? `>=${threshold.minimum}` : ""}`),
     evidence: evidence === "published" || evidence === "none" ? evidence : `earlier-run(${shortHash(borrowed)})`,
     witness: heard.length > 0 ? heard : null,
     "rank-with": rankers[0] && `${rankers[0].id}(${rankers[0].kind ?? "quality"})`,
@@ -222,8 +224,8 @@ function describeGate(
   return {
     kind,
     metrics: [metrics[0].id, metrics[1].id],
-    minimum: threshold.minimum,
-    provisional: threshold.provisional,
+    minimum: threshold?.minimum ?? null,
+    provisional: threshold?.provisional ?? false,
     ran,
   };
 }

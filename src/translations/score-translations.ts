@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LingrankError } from "../errors.js";
 import type { TranslationSource } from "../formats/translations/types.js";
-import { BUILT_IN_METRICS, describeMetric } from "../metrics/registry.js";
+import { describeMetric, REFERENCE_FREE_METRICS } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
 import type { ScoredRow, ScoreRecord, UsedMetric } from "../record/score.js";
 import type { SolutionGrid } from "./input/grid.js";
@@ -19,7 +19,7 @@ async function prepare(input: TranslationSource, options: ScoreOptions) {
   checkArguments(input, options, SCORE_OPTIONS);
   const ids = options.metrics ?? ["comet-kiwi", "metricx"];
   const specs = ids.map((id) => describeMetric(id, options.models));
-  const scored = await openScoredInput(input, [...new Set([...BUILT_IN_METRICS, ...ids])], {
+  const scored = await openScoredInput(input, [...new Set([...REFERENCE_FREE_METRICS, ...ids])], {
     ...options,
     judges: true,
   });

@@ -1,6 +1,6 @@
 import { LingrankError } from "../errors.js";
 import type { TranslationSource } from "../formats/translations/types.js";
-import { BUILT_IN_METRICS, describeMetric, importedModel, type MetricSpec } from "../metrics/registry.js";
+import { describeMetric, importedModel, type MetricSpec, REFERENCE_FREE_METRICS } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
 import type { MetricCheck, VerifyRecord } from "../record/verify.js";
 import { mean, variance } from "../stats/descriptive.js";
@@ -24,7 +24,7 @@ interface PublishedScores {
 
 async function prepare(input: TranslationSource, options: ScoreOptions) {
   checkArguments(input, options, SCORE_OPTIONS);
-  const known = [...new Set([...BUILT_IN_METRICS, ...(options.metrics ?? [])])];
+  const known = [...new Set([...REFERENCE_FREE_METRICS, ...(options.metrics ?? [])])];
   const scored = await openScoredInput(input, known, { ...options, limit: options.limit ?? DEFAULT_LIMIT });
   const { grids, importedAs, warnings } = scored.input;
 

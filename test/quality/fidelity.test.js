@@ -1,4 +1,4 @@
-// Kiwi's checkpoints and scores come from unbabel-comet 2.2.7 (test/oracles/comet_kiwi.py). MetricX's come from
+// COMET's and Kiwi's checkpoints and scores come from unbabel-comet 2.2.7 (test/oracles/comet_kiwi.py). MetricX's come from
 // transformers' MT5ForConditionalGeneration (test/oracles/metricx_model.py, bench/peers/quality_scores.py).
 
 import assert from "node:assert/strict";
@@ -12,13 +12,16 @@ import { DEVICE } from "../support/tiny-models.js";
 /** As shares of the range of the expected scores, except for float32. */
 const LIMITS = { cpu: { mixed: 0.001, int8: 0.05 }, cuda: { float16: 0.02, bfloat16: 0.1 } }[DEVICE];
 
-for (const [name, family, folder, truncated] of [
+for (const [name, family, folder, truncated, file] of [
   ["Kiwi on XLM-R", "comet-kiwi", fixture("quality/kiwi"), 3],
   ["Kiwi on XLM-R XL", "comet-kiwi", fixture("quality/kiwi-xl"), 3],
   ["MetricX in shards", "metricx", tinyMetricX(), 2],
+  ["COMET with sparsemax", "comet", fixture("quality/comet"), 3],
+  ["COMET with standardised layers", "comet", fixture("quality/comet-norm"), 3],
+  ["MetricX with a reference", "metricx-ref", tinyMetricX(), 2, "with-reference.json"],
 ]) {
   describe(name, () => {
-    const expected = expectedScores(folder);
+    const expected = expectedScores(folder, file);
     const score = (precision) => metered(qualityMetric(family, folder)).score(PAIRS, { device: DEVICE, precision });
 
     test("float32, to 0.0001", async (context) => {

@@ -52,7 +52,7 @@ test("repeats are scored once, int8 passes its check, and a finer score is on of
 });
 
 test("scores that are close in value but out of order fail the check", () => {
-  const rows = (score) => CHECK_GROUPS.flatMap((group) => group.map((_, at) => Float32Array.of(score(at))));
+  const rows = (score) => CHECK_GROUPS.flatMap((group) => group.map((_, at) => score(at)));
   const exact = rows((at) => at / 1e6);
   assert.ok(
     orderErrorRatio(
@@ -208,7 +208,7 @@ test("a refusal by the hub names the licence and the other ways", async (context
   hub.intercept = (_, response) => response.writeHead(403, { "x-error-code": "GatedRepo" }).end();
   await assert.rejects(metered(qualityMetric("comet-kiwi", "org/gated")).score(SHORT, EXACT), {
     code: "gated",
-    message: /accept the terms at.*non-commercial.*import scores.*--pairs open.*--rank-with metricx/s,
+    message: /accept the terms at.*non-commercial.*import its scores.*--pairs reference.*metricx\+judge/s,
   });
 });
 

@@ -8,7 +8,7 @@ import { scratch } from "./scratch.js";
 export const PAIRS_FILE = fixture("quality/pairs.jsonl");
 export const PAIRS = readFileSync(PAIRS_FILE, "utf8").trim().split("\n").map(JSON.parse);
 
-export const expectedScores = (folder) => JSON.parse(readFileSync(`${folder}/expected.json`, "utf8"));
+export const expectedScores = (folder, file = "expected.json") => JSON.parse(readFileSync(`${folder}/${file}`, "utf8"));
 
 /** The tiny MetricX has mT5's 250,112 rows, nearly all zero, so it is kept gzipped. */
 export function tinyMetricX() {

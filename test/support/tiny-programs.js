@@ -18,5 +18,10 @@ export async function tinyPrograms() {
     name,
     smoothed(await QUALITY_FAMILIES[name].open(await openPinned(folder, {}), {})).program,
   ];
-  return [...probes, await quality("comet-kiwi", fixture("quality/kiwi-xl")), await quality("metricx", tinyMetricX())];
+  return [
+    ...probes,
+    await quality("comet-kiwi", fixture("quality/kiwi-xl")),
+    await quality("comet", fixture("quality/comet-norm")),
+    await quality("metricx", tinyMetricX()),
+  ];
 }

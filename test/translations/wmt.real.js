@@ -70,29 +70,34 @@ test("WMT25: every pair matches SciPy's agreement, and 25 of 31 qualify", needs(
   );
 });
 
-test(
-  "WMT23: of 132 fields of two, 98 or more get an answer, and MQM reverses at most 2",
-  needs("wmt/mt-metrics-eval-v2"),
-  async (t) => {
-    const ratings = (await readHumanRatings(WMT23)).files.flat();
-    const count = { fields: 0, answered: 0, reversed: 0 };
-    for (const { id, solutions } of (await rankTranslations(WMT23)).languages) {
-      const names = solutions.map(({ solution }) => solution);
-      const mqm = (name) =>
-        mean(ratings.flatMap(({ language, solution, rating }) => (language === id && solution === name ? rating : [])));
-      for (const field of names.flatMap((name, at) => names.slice(at + 1).map((rival) => [name, rival]))) {
-        const [language] = (await rankTranslations(WMT23, { languages: [id], solutions: field })).languages;
-        const winner = language.solutions.find(({ beats }) => beats.length > 0);
-        assert.ok(language.documents > 20);
-        count.fields++;
-        if (winner) count.answered++;
-        if (winner && mqm(winner.solution) < mqm(winner.beats[0])) count.reversed++;
+for (const [pair, least] of Object.entries({ quality: 98, "metricx+GEMBA-MQM": 93, reference: 93 })) {
+  test(
+    `WMT23: of 132 fields of two, ${pair} answers ${least} or more, and MQM reverses at most 2`,
+    needs("wmt/mt-metrics-eval-v2"),
+    async (t) => {
+      const ratings = (await readHumanRatings(WMT23)).files.flat();
+      const count = { fields: 0, answered: 0, reversed: 0 };
+      for (const { id, solutions } of (await rankTranslations(WMT23)).languages) {
+        const names = solutions.map(({ solution }) => solution);
+        const mqm = (name) =>
+          mean(
+            ratings.flatMap(({ language, solution, rating }) => (language === id && solution === name ? rating : [])),
+          );
+        for (const field of names.flatMap((name, at) => names.slice(at + 1).map((rival) => [name, rival]))) {
+          const [language] = (await rankTranslations(WMT23, { languages: [id], solutions: field, pairs: [pair] }))
+            .languages;
+          const winner = language.solutions.find(({ beats }) => beats.length > 0);
+          assert.ok(language.documents > 20);
+          count.fields++;
+          if (winner) count.answered++;
+          if (winner && mqm(winner.solution) < mqm(winner.beats[0])) count.reversed++;
+        }
       }
-    }
-    t.diagnostic(JSON.stringify(count));
-    assert.ok(count.fields === 132 && count.answered >= 98 && count.reversed <= 2);
-  },
-);
+      t.diagnostic(JSON.stringify(count));
+      assert.ok(count.fields === 132 && count.answered >= least && count.reversed <= 2);
+    },
+  );
+}
 
 test("WMT25: two systems made equal differ at most 7% of the time", needs("wmt/wmt25-general-mt"), async (t) => {
   const metrics = ["comet-kiwi", "metricx"].map((id) => describeMetric(id));

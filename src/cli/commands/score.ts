@@ -7,7 +7,8 @@ import { modelAction } from "../run.js";
 export function define(command: Command): void {
   command.option(
     "--metrics <metrics>",
-    "comet-kiwi, metricx, labse, minilm, cohere (sends the texts to Cohere), or a sentence-transformers model " +
+    "comet-kiwi, metricx, labse, minilm; with references comet, metricx-ref, chrf; the services cohere and judge; " +
+      "or a sentence-transformers model " +
       "(default: comet-kiwi,metricx)",
     parseList,
   );

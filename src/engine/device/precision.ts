@@ -18,7 +18,7 @@ import { planWorkers, usableCores } from "./resources.js";
 export interface PrecisionCheck {
   sequences(): Promise<number[][]>;
   /** The error of `tried` over its limit, so 1 or less passes. */
-  errorRatio(exact: Float32Array[], tried: Float32Array[]): number;
+  errorRatio(exact: Float32Array[], tried: Float32Array[]): number | Promise<number>;
   /** A further check on a run's own texts, for the 8-bit precisions, whose error depends on them. */
   own?: PrecisionCheck & { key: string };
 }
@@ -103,7 +103,7 @@ async function fastestAccurate(
   const exact = await runReference(program, sequences, control);
   for (const precision of ladder.slice(0, -1)) {
     const tried = await tryTarget(program, { device, precision }, sequences, control);
-    if (tried && check.errorRatio(exact, tried) <= 1) return precision;
+    if (tried && (await check.errorRatio(exact, tried)) <= 1) return precision;
   }
   return "float32";
 }

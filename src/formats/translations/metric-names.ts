@@ -11,9 +11,26 @@ const USUAL_METRICS = new Map([
   ["metricx", [/^metricx$/, /metricx24(hybrid)?qe/, /metricx24/, /metricx.*qe/, /^(google)?metricx/]],
 ]);
 
+/** The same for those that need a reference. An input may have these for several, so they are sought only on request. */
+const REFERENCE_METRICS = new Map([
+  ["comet", [/^comet$/, /^(unbabel)?(wmt22)?comet(22)?(da)?(ref[a-z]?)?$/]],
+  [
+    "metricx-ref",
+    [/^metricxref$/, /metricx24hybrid(xl)?ref[a-z]?$/, /metricx24.*ref[a-z]?$/, /metricx(?!.*qe).*ref[a-z]?$/],
+  ],
+  ["chrf", [/^chrf2?$/, /^chrf2?ref[a-z]?$/]],
+]);
+
+export const asksForReferenceScores = ({ metrics = [] }: TranslationInputOptions): boolean =>
+  metrics.some((id) => REFERENCE_METRICS.has(id));
+
+/** Whether lower is better. */
+export const isErrorScore = (id: string): boolean => id === "metricx" || id === "metricx-ref";
+
 export const metricIds = ({ metrics = [], columns = {} }: TranslationInputOptions): string[] => [
   ...new Set([
     ...USUAL_METRICS.keys(),
+    ...REFERENCE_METRICS.keys(),
     ...metrics,
     ...Object.keys(columns).filter((key) => !Object.hasOwn({ ...COLUMN_NAMES, ...RATING_COLUMN_NAMES }, key)),
   ]),
@@ -39,13 +56,21 @@ export function chooseMetrics(
   place: string,
   names: readonly string[],
   ids: readonly string[],
-  { columns = {} }: TranslationInputOptions,
+  { columns = {}, metrics = [] }: TranslationInputOptions,
 ): MetricSource[] {
   const taken = new Set(Object.values(columns).map(foldName));
   const free = names.filter((name) => !taken.has(foldName(name)));
+  const like = (id: string): string[] => {
+    if (REFERENCE_METRICS.has(id) && !metrics.includes(id)) return free.filter((name) => name === id);
+    const isTaken = (name: string) => id === "metricx" && like("metricx-ref").includes(name);
+    return likeMetric(
+      id,
+      free.filter((name) => !isTaken(name)),
+    );
+  };
   return ids.flatMap((id, metric) => {
     const chosen = Object.hasOwn(columns, id) ? columns[id] : undefined;
-    const found = chosen === undefined ? likeMetric(id, free) : named(chosen, names);
+    const found = chosen === undefined ? like(id) : named(chosen, names);
     if (found.length > 1) {
       throw badInput(
         place,
@@ -62,7 +87,9 @@ function named(wanted: string, names: readonly string[]): string[] {
 }
 
 function likeMetric(id: string, names: readonly string[]): string[] {
-  const tiers = (USUAL_METRICS.get(id) ?? []).map((pattern) => names.filter((name) => pattern.test(foldName(name))));
+  const tiers = (USUAL_METRICS.get(id) ?? REFERENCE_METRICS.get(id) ?? []).map((pattern) =>
+    names.filter((name) => pattern.test(foldName(name))),
+  );
   // WMT's plain "CometKiwi" is a smaller model than its "CometKiwi-XL", so only the exact id outranks a version.
   return [names.filter((name) => name === id), ...tiers, named(id, names)].find((found) => found.length > 0) ?? [];
 }

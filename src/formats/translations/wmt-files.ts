@@ -4,6 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { badInput, quoted } from "../input.js";
 import { parseScore } from "../table/numbers.js";
 import { readLines } from "../text/lines.js";
+import { isErrorScore } from "./metric-names.js";
 
 /** Sorted, without hidden files. None where there is no such folder. */
 export const namesIn = async (folder: string, suffix = ""): Promise<string[]> =>
@@ -41,6 +42,6 @@ export async function readScoreFile(path: string): Promise<Map<string, number[]>
   return systems;
 }
 
-/** WMT's files make every metric higher-is-better, so the one that fills `metricx` is turned back into an error. */
+/** WMT's files make every metric higher-is-better, so MetricX is turned back into an error. */
 export const wmtScore = (id: string, negated: boolean, score: number): number =>
-  (id === "metricx") !== negated ? 0 - score : score;
+  isErrorScore(id) !== negated ? 0 - score : score;

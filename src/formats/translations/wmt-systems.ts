@@ -5,6 +5,7 @@ import { badInput, quoted } from "../input.js";
 import { alignedLength, filledLength, readTextFile, type TextFile } from "../text/lines.js";
 import type { TableBuilder } from "./builder.js";
 import { withoutMarkup } from "./markup.js";
+import { asksForReferenceScores } from "./metric-names.js";
 import { namesIn, readScoreFile, wmtScore } from "./wmt-files.js";
 
 const SEGMENT_SCORES = ".seg.score";
@@ -64,7 +65,7 @@ async function outputFiles(root: string, pair: string): Promise<Map<string, stri
   ]);
 }
 
-/** Per metric of the builder, each system's scores. Metrics that saw a reference are used only when asked for by name. */
+/** Per metric of the builder, each system's scores. Metrics that saw a reference are used only when asked for. */
 async function readMetrics(builder: TableBuilder, folder: string, length: number) {
   const asked = Object.values(builder.options.columns ?? {}).map((name) => name.replace(/^-/, ""));
   const files = new Map<string, string>();
@@ -72,6 +73,7 @@ async function readMetrics(builder: TableBuilder, folder: string, length: number
     const name = basename(file, SEGMENT_SCORES);
     if (asked.includes(name)) files.set(name, file);
     else if (name.endsWith("-src")) files.set(name.slice(0, -"-src".length), file);
+    else if (asksForReferenceScores(builder.options)) files.set(name, file);
   }
   const metrics: (Map<string, number[]> | undefined)[] = [];
   for (const { metric, name, negated } of builder.importMetrics(folder, [...files.keys()])) {

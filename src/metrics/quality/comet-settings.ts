@@ -13,29 +13,52 @@ const activationSchema = z
   .transform((name) => name.charAt(0).toUpperCase() + name.slice(1).toLowerCase())
   .pipe(z.enum(["Tanh", "Sigmoid"]));
 
-/** The defaults are those of COMET's `UnifiedMetric`, which a checkpoint from an older release may rely on. */
-export const settingsSchema = z.object({
-  class_identifier: z
-    .literal("unified_metric", "Only a unified_metric, such as COMET-Kiwi, can be run. Import other scores as a column")
-    .optional(),
-  input_segments: z
-    .array(z.string())
-    .refine((segments) => segments.includes("src"), "A model that needs a reference cannot be used")
-    .optional(),
-  pretrained_model: z.string().default("microsoft/infoxlm-large"),
-  sent_layer: z.literal("mix").default("mix"),
-  layer_transformation: z.string().default("sparsemax"),
+const sharedFields = z.object({
   layer_norm: z.boolean().default(true),
   activations: activationSchema.default("Tanh"),
   final_activation: activationSchema.nullish(),
   local_files_only: z.unknown().optional(),
+  pretrained_model: z.string(),
+  layer_transformation: z.string(),
 });
-type Settings = z.infer<typeof settingsSchema>;
+export type CometSettings = z.infer<typeof sharedFields>;
+
+const classSchema = (name: string, example: string) =>
+  z
+    .literal(name, `Only a ${name}, such as ${example}, can be run as this metric. Import other scores as a column`)
+    .optional();
+
+/** The defaults are those of COMET's `UnifiedMetric`, which a checkpoint from an older release may rely on. */
+export const unifiedSchema = z.object({
+  class_identifier: classSchema("unified_metric", "COMET-Kiwi"),
+  input_segments: z
+    .array(z.string())
+    .refine((segments) => segments.includes("src"), "A model that needs a reference cannot be used")
+    .optional(),
+  sent_layer: z.literal("mix").default("mix"),
+  ...sharedFields.shape,
+  pretrained_model: z.string().default("microsoft/infoxlm-large"),
+  layer_transformation: z.string().default("sparsemax"),
+});
+
+/** And those of its `RegressionMetric`. */
+export const regressionSchema = z.object({
+  class_identifier: classSchema("regression_metric", "wmt22-comet-da"),
+  layer: z.literal("mix").default("mix"),
+  pool: z.literal("avg").default("avg"),
+  ...sharedFields.shape,
+  pretrained_model: z.string().default("xlm-roberta-large"),
+  layer_transformation: z.string().default("softmax"),
+});
 
 /** Refuses a model that cannot be run. Without the file, these are the defaults. */
-export async function readHparams(repository: Repository, control: Control): Promise<Settings> {
+export async function readHparams(
+  repository: Repository,
+  schema: z.ZodType<CometSettings>,
+  control: Control,
+): Promise<CometSettings> {
   const text = repository.has(HPARAMS) ? await readText(await repository.fetch(HPARAMS, control)) : "";
-  return parseConfig(flatYaml(text), settingsSchema, `${HPARAMS} of ${repository.source.name}`);
+  return parseConfig(flatYaml(text), schema, `${HPARAMS} of ${repository.source.name}`);
 }
 
 const CONSTANTS = new Map<string, unknown>([
@@ -55,13 +78,4 @@ function flatYaml(text: string): Record<string, unknown> {
       return [name, CONSTANTS.has(word.toLowerCase()) ? CONSTANTS.get(word.toLowerCase()) : word];
     }),
   );
-}
-
-/**
- * Before 2.2.5, COMET trained by softmax whatever it was told. The published models' hparams.yaml now says so, as
- * `sparsemax_patch`. Older copies show their age by lacking `local_files_only`, which 2.2.3 added.
- */
-export function layerTransformation(checkpoint: Settings, hparams: Settings): "softmax" | "sparsemax" {
-  const saysSparse = [checkpoint, hparams].every(({ layer_transformation }) => layer_transformation === "sparsemax");
-  return saysSparse && checkpoint.local_files_only !== undefined ? "sparsemax" : "softmax";
 }

@@ -5,19 +5,27 @@ import type { PinnedModel } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
 import type { TextPair } from "../metric.js";
 
-/** Each pair's token ids, and whether they had to be cut. */
-export type PairEncoder = (pairs: readonly TextPair[]) => Promise<{ ids: number[][]; cut: boolean[] }>;
+export interface EncodedPairs {
+  /** The token sequences to run. */
+  ids: number[][];
+  /** For each pair, whether it had to be cut. */
+  cut: boolean[];
+  /** Each pair's score, from the sequences' outputs. Without it, each pair is a sequence whose output is its score. */
+  scores?(rows: Float32Array[]): Promise<ArrayLike<number>>;
+}
+
+export type PairEncoder = (pairs: readonly TextPair[]) => Promise<EncodedPairs>;
 
 export interface QualityModel {
-  /** Gives one number for each sequence. */
   program: Program;
   openEncoder(): Promise<PairEncoder>;
   isExact: SmoothingSample["isExact"];
 }
 
-/** What sets one kind of reference-free quality model apart from the others. */
+/** What sets one kind of quality model apart from the others. */
 export interface QualityFamily {
   higherIsBetter: boolean;
+  needsReference?: true;
   /** The ends that scores are clamped to. */
   range?: readonly [number, number];
   /** Both are said before a download. */

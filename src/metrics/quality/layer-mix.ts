@@ -1,6 +1,6 @@
 import type { Graph, Value } from "../../engine/graph/graph.js";
 import { projection, unquantisedLinear } from "../../engine/graph/layers/linear.js";
-import { firstTokens, meanOfTokens } from "../../engine/graph/layers/tokens.js";
+import { meanOfTokens, perToken } from "../../engine/graph/layers/tokens.js";
 import { derive, vector } from "../../engine/graph/matrix.js";
 import type { Model } from "../../engine/model/model.js";
 import type { Step } from "../../engine/programs/program.js";
@@ -18,19 +18,18 @@ export interface Estimator {
   finalActivation?: string | undefined;
 }
 
-/** COMET's sentence score: a learned mix of the first token's states, from the embedding on, and a small head. */
-export function layerMixSteps(model: Model, estimator: Estimator): Step[] {
-  const mixIn =
-    (index: number): Step =>
-    (graph, { x: before, mix }) => {
-      const x = before ? model.block(graph, before, index - 1) : model.embed(graph);
-      const states = graph.cast((index === model.blocks && model.finish?.(graph, x)) || x, "float32");
-      const first = estimator.standardises ? standardisedFirst(graph, states) : firstTokens(graph, states);
-      const part = graph.multiply(first, graph.vector(shareOf(index, model.blocks + 1, estimator), "float32"));
-      return { x, mix: mix ? graph.add(mix, part) : part };
-    };
-  const steps = Array.from({ length: model.blocks + 1 }, (_, index) => mixIn(index));
-  return [...steps, (graph, { mix }) => ({ output: head(graph, mix!, model.width, estimator) })];
+/** [tokens, width] to [sequences, width]. */
+type Pooling = (graph: Graph, states: Value) => Value;
+
+/** COMET's vector of a sequence: a learned mix of its pooled states, from the embedding on. */
+export function layerMixSteps(model: Model, estimator: Estimator, pool: Pooling): Step[] {
+  return Array.from({ length: model.blocks + 1 }, (_, index) => (graph, { x: before, output: mix }) => {
+    const x = before ? model.block(graph, before, index - 1) : model.embed(graph);
+    const states = graph.cast((index === model.blocks && model.finish?.(graph, x)) || x, "float32");
+    const pooled = estimator.standardises ? standardised(graph, states, pool) : pool(graph, states);
+    const part = graph.multiply(pooled, graph.vector(shareOf(index, model.blocks + 1, estimator), "float32"));
+    return { x, output: mix ? graph.add(mix, part) : part };
+  });
 }
 
 const SHARES = {
@@ -53,15 +52,32 @@ function shareOf(index: number, states: number, { transformation }: Estimator) {
 }
 
 /** One mean and one variance for a sentence, over all its tokens and channels together. */
-function standardisedFirst(graph: Graph, states: Value): Value {
+function standardised(graph: Graph, states: Value, pool: Pooling): Value {
   const sentenceMean = (x: Value) => meanOfTokens(graph, graph.op("ReduceMean", [x, graph.constant("int64", [1])]));
   const mean = sentenceMean(states);
   const variance = graph.op("Sub", [sentenceMean(graph.multiply(states, states)), graph.multiply(mean, mean)]);
   const deviation = graph.op("Sqrt", [graph.add(variance, graph.scalar(1e-12, "float32"))]);
-  return graph.op("Div", [graph.op("Sub", [firstTokens(graph, states), mean]), deviation]);
+  // A pooling that leaves tokens out takes in less of the mean.
+  const share = pool(
+    graph,
+    graph.cast(
+      graph.reshape(
+        perToken(graph, "ones", () => 1),
+        -1,
+        1,
+      ),
+      "float32",
+    ),
+  );
+  return graph.op("Div", [graph.op("Sub", [pool(graph, states), graph.multiply(share, mean)]), deviation]);
 }
 
-function head(graph: Graph, mix: Value, width: number, { sizes, activation, finalActivation }: Estimator): Value {
+export function head(
+  graph: Graph,
+  mix: Value,
+  width: number,
+  { sizes, activation, finalActivation }: Estimator,
+): Value {
   return sizes.reduce((x, outputs, layer) => {
     const y = unquantisedLinear(graph, x, projection(headLayer(layer), sizes[layer - 1] ?? width, outputs, true));
     const op = layer < sizes.length - 1 ? activation : finalActivation;

@@ -17,16 +17,17 @@ const PAIRS_PER_UNIT = { cpu: 16, cuda: 512 };
 /** The precisions that can cost agreement, each with the one that settles a narrow miss. */
 const FINER: Partial<Record<Precision, Precision>> = { int8: "mixed", float16: "float32", bfloat16: "float32" };
 
-/** COMET-Kiwi or MetricX, in any size, from the hub or a folder. */
+/** COMET, COMET-Kiwi or MetricX, in any size, from the hub or a folder. */
 export function qualityMetric(id: FamilyName, name: string): Metric {
   const family: QualityFamily = QUALITY_FAMILIES[id];
   return {
     plan: (pairs, options) =>
       namingOtherWays(
-        family,
-        async () => (await estimateCost(await sketch(family, name, options), distinct(pairs).items, options)).step,
+        id,
+        async () =>
+          (await estimateCost(await sketch(family, name, options), distinct(pairs, family).items, options)).step,
       ),
-    score: (pairs, options, usage) => namingOtherWays(family, () => qualityScores(id, name, pairs, options, usage)),
+    score: (pairs, options, usage) => namingOtherWays(id, () => qualityScores(id, name, pairs, options, usage)),
   };
 }
 
@@ -39,7 +40,7 @@ async function qualityScores(
 ): Promise<MetricScores> {
   const family: QualityFamily = QUALITY_FAMILIES[id];
   const [lowest, highest] = family.range ?? [-Infinity, Infinity];
-  const { items, places } = distinct(pairs);
+  const { items, places } = distinct(pairs, family);
   const scores = new Float64Array(items.length);
   let truncated = 0;
   const opened = await usage.loading(() => sketch(family, name, options));
@@ -67,13 +68,18 @@ async function qualityScores(
 }
 
 /** Each distinct pair, longest first for even batches, and the place among them of each pair given. */
-function distinct(pairs: readonly TextPair[]): { items: TextPair[]; places: number[] } {
-  const bySource = new Map<string, Map<string, TextPair>>();
-  const copies = pairs.map(({ source, translation }) => {
-    const known = bySource.get(source) ?? bySource.set(source, new Map()).get(source)!;
-    return known.get(translation) ?? known.set(translation, { source, translation }).get(translation)!;
+function distinct(
+  pairs: readonly TextPair[],
+  { needsReference }: QualityFamily,
+): { items: TextPair[]; places: number[] } {
+  const known = new Map<string, TextPair>();
+  const copies = pairs.map(({ source, translation, reference }) => {
+    const item = { source, translation, ...(needsReference && { reference }) };
+    const key = JSON.stringify(item);
+    return known.get(key) ?? known.set(key, item).get(key)!;
   });
-  const length = ({ source, translation }: TextPair) => source.length + translation.length;
+  // With a reference, a segment's translations stay together, so that what they share is read once.
+  const length = ({ source, translation, reference = translation }: TextPair) => source.length + reference.length;
   const items = [...new Set(copies)].sort((a, b) => length(b) - length(a));
   const placeOf = new Map(items.map((item, place) => [item, place]));
   return { items, places: copies.map((copy) => placeOf.get(copy)!) };
@@ -96,14 +102,15 @@ async function sketch(family: QualityFamily, name: string, options: RunOptions):
 
 const UNOBTAINABLE: ErrorCode[] = ["gated", "not-found", "network", "disk-full"];
 
-async function namingOtherWays<Result>(family: QualityFamily, attempt: () => Promise<Result>): Promise<Result> {
+async function namingOtherWays<Result>(id: FamilyName, attempt: () => Promise<Result>): Promise<Result> {
+  const family: QualityFamily = QUALITY_FAMILIES[id];
   try {
     return await attempt();
   } catch (cause) {
     if (!(cause instanceof LingrankError && UNOBTAINABLE.includes(cause.code))) throw cause;
     const advice = [
       cause.code === "gated" && family.licence,
-      "Without these weights, import scores as comet-kiwi and metricx columns, or use --pairs open.",
+      `Without these weights, import its scores as a ${id} column.`,
       family.otherWay,
     ];
     throw new LingrankError(cause.code, [cause.message, ...advice].filter(Boolean).join("\n"), { cause });

@@ -30,6 +30,7 @@ const VERDICT_LOOKS = {
   inconclusive: LOOKS.amber,
   disagrees: LOOKS.red,
   undiscriminating: LOOKS.purple,
+  uncalibrated: LOOKS.grey,
   "not-run": LOOKS.grey,
 };
 const lookOf = (verdict: Verdict): LegendEntry => ({
@@ -59,9 +60,8 @@ function Agreement({
     .map(({ label, pairs }) => ({ label, ...pairs[name]! }))
     .sort((a, b) => (b.agreement?.value ?? -2) - (a.agreement?.value ?? -2));
   const scale = linearScale([
-    minimum - 0.1,
-    minimum + 0.1,
-    ...results.flatMap((result) => [...endsOf(result.agreement), result.betterHalf?.value ?? minimum]),
+    ...(minimum === null ? [0] : [minimum - 0.1, minimum + 0.1]),
+    ...results.flatMap((result) => [endsOf(result.agreement), result.betterHalf?.value ?? []].flat()),
   ]);
   const rows = results.map(({ label, agreement, betterHalf, verdict, segments }) => ({
     label,
@@ -74,7 +74,10 @@ function Agreement({
   }));
   const legend = [...new Set(results.flatMap(({ verdict, agreement }) => (agreement ? verdict : [])))].map(lookOf);
   if (results.some(({ betterHalf }) => betterHalf)) legend.push({ ...LOOKS.tick, label: "Among the better half" });
-  const guides = [{ value: minimum, label: `${provisional ? "provisional " : ""}minimum ${decimal(minimum)}` }];
+  const guides =
+    minimum === null
+      ? []
+      : [{ value: minimum, label: `${provisional ? "provisional " : ""}minimum ${decimal(minimum)}` }];
   return <RowChart title={`${metrics.join(" and ")}, with 90% intervals`} {...{ legend, scale, rows, guides }} />;
 }
 

@@ -46,6 +46,8 @@ export class Admissions {
   /** Whether scoring a language could lead to an answer. */
   couldAnswer(grid: SolutionGrid, pair: GatePair): boolean {
     const hasRivals = distinctSolutions(grid).length > 1;
+    // Without a minimum there is no gate to pass, and each metric's means are the answer at the least.
+    if (pair.threshold === null) return hasRivals;
     return hasRivals && (this.#withoutOwnField(grid, pair) !== null || usableSegments(grid) >= FEWEST_SEGMENTS);
   }
 

@@ -66,6 +66,11 @@ export function explainFailure(grid: SolutionGrid, gates: readonly GateResult[],
     const where = standings(grid, against)!.by === "published" ? "published results" : "the earlier run";
     return `In ${where}, ${namesOf(against)} agree too little in this language; ${ASK_PEOPLE}.`;
   }
+  const measured = gates.filter(({ result }) => result.verdict !== "not-run");
+  if (measured.length > 0 && measured.every(({ pair }) => pair.threshold === null)) {
+    const { pair } = measured[0]!;
+    return `${namesOf(pair)} have no minimum agreement yet, which a ranking needs; derive one with \`lingrank calibrate --pairs ${pair.name}\`.`;
+  }
   if (grid.solutions.length < FEWEST_TRANSLATIONS) {
     const isIdle = ({ pair, result }: GateResult) => pair.name === "quality" && result.verdict === "not-run";
     if (gates.some((gate) => isIdle(gate) && admissions.couldAnswer(grid, gate.pair))) {
@@ -80,7 +85,7 @@ export function explainFailure(grid: SolutionGrid, gates: readonly GateResult[],
 function explainOwnField(grid: SolutionGrid, gates: readonly GateResult[]): string {
   const hasEnough = ({ result }: GateResult) => Number(result.segments >= FEWEST_SEGMENTS);
   const [closest] = gates
-    .filter(({ result }) => result.verdict !== "not-run")
+    .filter(({ pair, result }) => result.verdict !== "not-run" && pair.threshold !== null)
     .sort((a, b) => hasEnough(b) - hasEnough(a) || clearance(b.result) - clearance(a.result));
   const usable = closest?.result.segments ?? usableSegments(grid);
   if (usable < FEWEST_SEGMENTS) {
@@ -93,7 +98,8 @@ function explainOwnField(grid: SolutionGrid, gates: readonly GateResult[]): stri
     return `This language lacks the two metrics' scores; ${remedy}.`;
   }
   const { pair, result } = closest;
-  const { minimum, segments, verdict } = result;
+  const { segments, verdict } = result;
+  const { minimum } = pair.threshold!;
   const [value, low] = [result.agreement!.value, result.agreement!.low!];
   const metrics = namesOf(pair);
   const figure = `${value.toFixed(3)} against a minimum of ${minimum}`;

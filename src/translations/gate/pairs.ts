@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LingrankError } from "../../errors.js";
 import type { TranslationSource } from "../../formats/translations/types.js";
-import { baseModel, describeMetric, kindByName, type MetricSpec } from "../../metrics/registry.js";
+import { baseModel, describeMetric, JUDGE, kindByName, type MetricSpec } from "../../metrics/registry.js";
 import { listOption } from "../../options.js";
 import { METRIC_KINDS, type MetricKind } from "../../record/score.js";
 import type { Minimum, ThresholdsRecord } from "../../record/thresholds.js";
@@ -17,7 +17,8 @@ export interface MetricPair {
 }
 
 export interface GatePair extends MetricPair {
-  threshold: Minimum;
+  /** Null for a pair of quality metrics that has none. It can confirm differences, but qualify no language. */
+  threshold: Minimum | null;
 }
 
 type Minimums = ReadonlyMap<string, Minimum>;
@@ -34,6 +35,9 @@ const FROZEN_MINIMUMS: Minimums = new Map([
   ["open", frozen("labse", "minilm", 0.301, true)],
 ]);
 
+/** Named, but without a minimum until `calibrate` derives one. */
+const UNCALIBRATED_PAIRS = new Map([["reference", ["comet", "metricx-ref"]]]);
+
 /** The minimums in what `calibrate` returned, or in a file or folder of it. */
 export async function readMinimums(thresholds: string | ThresholdsRecord | undefined): Promise<Minimums> {
   const record = typeof thresholds === "string" ? await loadRun(thresholds, ["thresholds"]) : thresholds;
@@ -43,9 +47,11 @@ export async function readMinimums(thresholds: string | ThresholdsRecord | undef
 /** A pair by its name, or two metrics joined by "+". */
 export function describePair(name: string, calibrated: Minimums, options: PairOptions = {}): MetricPair {
   const known = calibrated.get(name) ?? FROZEN_MINIMUMS.get(name);
-  const ids = known?.metrics.map(({ id }) => id) ?? name.split("+");
+  const ids = known?.metrics.map(({ id }) => id) ?? UNCALIBRATED_PAIRS.get(name) ?? name.split("+");
   if (ids.length !== 2 || ids[0] === ids[1] || ids.includes("")) {
-    const names = [...new Set([...FROZEN_MINIMUMS.keys(), ...calibrated.keys()])].join(", ");
+    const names = [...new Set([...FROZEN_MINIMUMS.keys(), ...UNCALIBRATED_PAIRS.keys(), ...calibrated.keys()])].join(
+      ", ",
+    );
     throw new LingrankError(
       "bad-option",
       `There is no pair "${name}". Name one of ${names}, or join two different metrics with "+".`,
@@ -71,6 +77,7 @@ export function describeWithKind(id: string, calibrated: Minimums, { models, kin
 export function withMinimum(pair: MetricPair, calibrated: Minimums, isComputed: (id: string) => boolean): GatePair {
   const threshold = calibrated.get(pair.name) ?? FROZEN_MINIMUMS.get(pair.name);
   const remedy = `Derive one with \`lingrank calibrate --pairs ${pair.name}\` and pass the file as --thresholds`;
+  if (!threshold && pair.kind === "quality") return { ...pair, threshold: null };
   if (!threshold) throw new LingrankError("bad-option", `The pair ${pair.name} has no minimum agreement. ${remedy}.`);
   pair.metrics.forEach(({ id, model }, side) => {
     const own = threshold.metrics[side]!.model;
@@ -86,7 +93,7 @@ export function withMinimum(pair: MetricPair, calibrated: Minimums, isComputed: 
 
 export interface PairOptions extends InputOptions {
   /**
-   * `quality`, `similarity` (sends the texts to Cohere), `open`, or two metrics joined by "+".
+   * `quality`, `reference`, `similarity` (sends the texts to Cohere), `open`, or two metrics joined by "+".
    * Default: the pairs whose scores are in the input, else `quality`.
    */
   pairs?: readonly string[];
@@ -116,7 +123,8 @@ export async function choosePairs(
   checkKinds(options, [...ids, ...otherMetrics]);
   const scored = await openScoredInput(input, [...new Set([...ids, ...otherMetrics])], { ...options, distinct: true });
   const isIn = (grid: SolutionGrid, { metrics }: MetricPair) => metrics.every(({ id }) => hasScores(grid, id));
-  const imported = candidates.filter((pair) => scored.input.grids.some((grid) => isIn(grid, pair)));
+  const isImported = (pair: MetricPair) => scored.input.grids.some((grid) => isIn(grid, pair));
+  const imported = candidates.filter(isImported);
   for (const { name, metrics } of imported.filter(({ metrics }) => metrics.every(({ kind }) => !kind))) {
     scored.input.warnings.push(
       `Nothing says what kind of metrics ${name} are, so they count as embeddings, which claim large gaps only. ` +
@@ -125,6 +133,8 @@ export async function choosePairs(
   }
   if (options.pairs) return { scored, pairs: candidates, computes: true };
   if (imported.length > 0) return { scored, pairs: imported, computes: false };
+  const others = [...UNCALIBRATED_PAIRS.keys(), `metricx+${JUDGE}`].map(describe).filter(isImported);
+  if (others.length > 0) return { scored, pairs: others, computes: false };
   // A thresholds file says which pairs its user wants, but text goes to a service only when that is asked for by name.
   const local = candidates.filter(({ name, metrics }) => calibrated.has(name) && !metrics.some(({ remote }) => remote));
   return { scored, pairs: local.length > 0 ? local : [describe("quality")], computes: true };

@@ -43,7 +43,7 @@ export const agreesNoMoreThan = (level: number, { segments, agreement }: PairRes
 /** Whether a field that did not pass is wide enough to speak for its language, or shows no agreement at all. */
 export function decidesAgainst(result: PairResult, solutions: number): boolean {
   if (result.verdict === "agrees" || result.verdict === "not-run") return false;
-  return solutions >= WIDE_FIELD || agreesNoMoreThan(0, result);
+  return (solutions >= WIDE_FIELD && result.minimum !== null) || agreesNoMoreThan(0, result);
 }
 
 export async function readStandings(
@@ -127,7 +127,7 @@ function earlierStandings(run: TranslationsRecord, pairs: readonly GatePair[], s
     const standings = (same.length > 0 ? same : alike).flatMap(({ pairs, solutions }) => {
       const result = name === undefined ? undefined : pairs[name];
       if (result?.verdict === "agrees")
-        return clearance({ ...result, minimum: pair.threshold.minimum }) >= 0 ? true : [];
+        return clearance({ ...result, minimum: pair.threshold?.minimum ?? result.minimum }) >= 0 ? true : [];
       return result && decidesAgainst(result, solutions.length) ? false : [];
     });
     return standings.length > 0 ? { qualifies: standings.every(Boolean), by: "earlier-run" } : null;

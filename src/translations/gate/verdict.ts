@@ -31,7 +31,7 @@ export function notRun(pair: GatePair): GateResult {
     agreement: null,
     segments: 0,
     skipped: 0,
-    minimum: pair.threshold.minimum,
+    minimum: pair.threshold?.minimum ?? null,
     discrimination: null,
   };
   return {
@@ -44,7 +44,7 @@ export function notRun(pair: GatePair): GateResult {
 function gatePair(grid: SolutionGrid, pair: GatePair, show: readonly string[] | undefined): GateResult {
   const scores = pairScores(grid, pair);
   if (scores === null) return notRun(pair);
-  const { minimum } = pair.threshold;
+  const minimum = pair.threshold?.minimum ?? null;
   const agreement = measureAgreement(grid, scores);
   const segments = agreement.segments.length;
   const errorSide = pair.kind === "quality" ? pair.metrics.findIndex(({ id }) => id === "metricx") : -1;
@@ -69,7 +69,13 @@ function gatePair(grid: SolutionGrid, pair: GatePair, show: readonly string[] | 
   return { pair, result, disagreements: worstDisagreements(grid, pair, scores, quotable) };
 }
 
-function verdictOf(agreement: Estimate | null, segments: number, minimum: number, separation: number | null): Verdict {
+function verdictOf(
+  agreement: Estimate | null,
+  segments: number,
+  minimum: number | null,
+  separation: number | null,
+): Verdict {
+  if (minimum === null) return "uncalibrated";
   if (agreement?.low == null || agreement.high === null || segments < FEWEST_SEGMENTS) return "inconclusive";
   if (separation !== null && separation < LEAST_DISCRIMINATION) return "undiscriminating";
   if (agreement.low >= minimum) return "agrees";
@@ -84,7 +90,7 @@ export function outcomeOf(gates: readonly GateResult[]): Outcome {
 
 /** How far the lower end of the agreement lies above the minimum. */
 export function clearance({ agreement, minimum }: PairResult): number {
-  return (agreement?.low ?? -Number.MAX_VALUE) - minimum;
+  return agreement?.low == null || minimum === null ? -Number.MAX_VALUE : agreement.low - minimum;
 }
 
 function worstDisagreements(
@@ -94,7 +100,7 @@ function worstDisagreements(
   agreement: Agreement,
 ): Disagreement[] {
   const worst = agreement.segments
-    .filter(({ correlation }) => correlation < pair.threshold.minimum)
+    .filter(({ correlation }) => correlation < (pair.threshold?.minimum ?? 0))
     .sort((a, b) => a.correlation - b.correlation || b.cells.length - a.cells.length)
     .slice(0, DISAGREEMENTS_KEPT);
   return worst.map(({ segment, correlation, cells }) => {

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { LingrankError } from "../../errors.js";
+import { isErrorScore } from "../../formats/translations/metric-names.js";
 import { inputName, readTranslations } from "../../formats/translations/read.js";
 import type { LanguageTable, TranslationInputOptions, TranslationSource } from "../../formats/translations/types.js";
-import type { MetricModels } from "../../metrics/registry.js";
+import { describeMetric, type MetricModels } from "../../metrics/registry.js";
 import {
   checkOptions,
   checkValue,
@@ -100,7 +101,9 @@ export async function readInput(
 
   const references = new Set(languages.flatMap((table) => table.references));
   if (references.size > 0 && !options.references && !options.solutions) {
-    warnings.push(`Human references are left out (${[...references].join(", ")}); --references keeps them.`);
+    const isUsed = [...metrics, ...importedAs.keys()].some((id) => describeMetric(id).needsReference);
+    const ways = "--pairs reference judges by them, and --references ranks them as solutions";
+    if (!isUsed) warnings.push(`Human references are left out (${[...references].join(", ")}): ${ways}.`);
   }
   return {
     name,
@@ -117,14 +120,16 @@ function hashTable({ id, segments, documents, solutions, sources, translations, 
 }
 
 function checkMetricXSign({ id, scores }: LanguageTable): void {
-  const errors = withoutGaps(scores.get("metricx") ?? new Float64Array());
-  // A median needs a sort, and most input has no negative score at all.
-  if (!(errors.some((error) => error < 0) && median(errors) < 0)) return;
-  throw new LingrankError(
-    "bad-input",
-    `The metricx scores of ${id} have the wrong sign: their median is ${median(errors).toPrecision(3)}. ` +
-      "MetricX is an error from 0 to 25, where lower is better, and WMT's files hold it negated. Put a minus before its name: --columns metricx=-NAME.",
-  );
+  for (const metric of [...scores.keys()].filter(isErrorScore)) {
+    const errors = withoutGaps(scores.get(metric)!);
+    // A median needs a sort, and most input has no negative score at all.
+    if (!(errors.some((error) => error < 0) && median(errors) < 0)) continue;
+    throw new LingrankError(
+      "bad-input",
+      `The ${metric} scores of ${id} have the wrong sign: their median is ${median(errors).toPrecision(3)}. ` +
+        `MetricX is an error from 0 to 25, where lower is better, and WMT's files hold it negated. Put a minus before its name: --columns ${metric}=-NAME.`,
+    );
+  }
 }
 
 interface Selection {

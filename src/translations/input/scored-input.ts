@@ -1,3 +1,4 @@
+import { describeLanguage } from "../../catalog/describe.js";
 import type { TranslationSource } from "../../formats/translations/types.js";
 import { Usage } from "../../jobs/usage.js";
 import type { Metric, MetricScores, TextPair } from "../../metrics/metric.js";
@@ -7,8 +8,10 @@ import { recordHeader, type SignatureParts } from "../../record/common.js";
 import { type Plan, type PlanStep, planOf } from "../../record/plan.js";
 import type { UsedMetric } from "../../record/score.js";
 import { SEED } from "../../stats/random.js";
+import { shortHash } from "../../store/content-hash.js";
 import { hasScores, MISSING, type SolutionGrid } from "./grid.js";
 import { type InputOptions, type ReadOptions, readInput, type TranslationInput } from "./read.js";
+import { aboutReference, noReferences, type Reference, referenceOf } from "./references.js";
 
 /** The languages that have texts and no scores of the metric yet. */
 export const lacking = (grids: readonly SolutionGrid[], metric: string): SolutionGrid[] =>
@@ -21,13 +24,14 @@ type IsWanted = (metric: string, grid: SolutionGrid) => boolean;
 
 /** One metric's run over some languages. */
 interface Pass extends Omit<MetricScores, "values"> {
-  metric: string;
+  spec: MetricSpec;
   grids: readonly SolutionGrid[];
 }
 
 /** An input and the scoring done on it, one model at a time: what all commands on translations have in common. */
 export class ScoredInput {
   readonly #passes: Pass[] = [];
+  readonly #references = new Map<SolutionGrid, Reference>();
 
   constructor(
     readonly input: TranslationInput,
@@ -43,9 +47,8 @@ export class ScoredInput {
   ): Promise<void> {
     // Paid services come first, so that a missing key does not end a run after hours of scoring.
     const ordered = distinctMetrics(specs).sort((a, b) => Number(b.remote ?? 0) - Number(a.remote ?? 0));
-    for (const spec of ordered) {
-      const due = lacking(grids, spec.id).filter((grid) => isWanted(spec.id, grid));
-      if (due.length > 0) await this.#score(spec.id, due, await this.usage.loading(() => loadMetric(spec)));
+    for (const [spec, due] of this.#due(ordered, grids, isWanted)) {
+      await this.#score(spec, due, await this.usage.loading(() => loadMetric(spec)));
     }
   }
 
@@ -58,7 +61,7 @@ export class ScoredInput {
   async refine(metric: string, grids: readonly SolutionGrid[]): Promise<void> {
     for (const pass of this.#passesOf(metric)) {
       const due = grids.filter((grid) => this.#passesOf(metric, grid).at(-1) === pass);
-      if (pass.finer && due.length > 0) await this.#score(metric, due, pass.finer);
+      if (pass.finer && due.length > 0) await this.#score(pass.spec, due, pass.finer);
     }
   }
 
@@ -68,10 +71,9 @@ export class ScoredInput {
 
   async plan(specs: readonly MetricSpec[], grids = this.input.grids, isWanted: IsWanted = () => true): Promise<Plan> {
     const steps: PlanStep[] = [];
-    for (const spec of distinctMetrics(specs)) {
-      const due = lacking(grids, spec.id).filter((grid) => isWanted(spec.id, grid));
-      if (due.length === 0) continue;
-      steps.push({ ...(await (await loadMetric(spec)).plan(uniquePairs(due), this.options)), label: spec.model });
+    for (const [spec, due] of this.#due(distinctMetrics(specs), grids, isWanted)) {
+      const pairs = due.flatMap((grid) => [...this.#pairsOf(grid, spec).values()]);
+      steps.push({ ...(await (await loadMetric(spec)).plan(pairs, this.options)), label: spec.model });
     }
     const solutions = new Set(grids.flatMap((grid) => grid.solutions)).size;
     const translations = grids.reduce((sum, { rows }) => sum + rows.filter((row) => row >= 0).length, 0);
@@ -112,31 +114,85 @@ export class ScoredInput {
       input: this.input.hash,
       ...Object.fromEntries(origins),
       ...settings,
+      reference:
+        this.#references.size > 0 ? shortHash(Array.from(this.#references.values(), ({ texts }) => [...texts])) : null,
       limit: this.options.limit,
       seed: SEED,
     };
     const cuts = metrics.flatMap(({ id, truncated }) =>
       truncated ? `${id} read only the first part of ${counted(truncated, "over-long input")}.` : [],
     );
-    return recordHeader(kind, parts, this.usage.timing, [...this.input.warnings, ...cuts, ...warnings]);
+    const own = this.#passes.flatMap((pass) => pass.warnings ?? []);
+    return recordHeader(kind, parts, this.usage.timing, [...this.input.warnings, ...cuts, ...own, ...warnings]);
   }
 
   #passesOf(metric: string, grid?: SolutionGrid): Pass[] {
-    return this.#passes.filter((pass) => pass.metric === metric && (!grid || pass.grids.includes(grid)));
+    return this.#passes.filter((pass) => pass.spec.id === metric && (!grid || pass.grids.includes(grid)));
+  }
+
+  /** The metrics that have work to do, with their languages. What is wrong with any of them shows before the first runs. */
+  #due(
+    specs: readonly MetricSpec[],
+    grids: readonly SolutionGrid[],
+    isWanted: IsWanted,
+  ): [MetricSpec, SolutionGrid[]][] {
+    return specs.flatMap((spec) => {
+      // A column that only some languages have cannot be filled in.
+      if (!spec.load && this.input.importedAs.has(spec.id)) return [];
+      const lack = lacking(grids, spec.id).filter((grid) => isWanted(spec.id, grid));
+      const due = spec.needsReference ? lack.filter((grid) => this.#referenceOf(grid).texts.size > 0) : lack;
+      if (lack.length > 0 && due.length === 0 && !this.input.grids.some((grid) => hasScores(grid, spec.id))) {
+        throw noReferences(spec.id, this.input);
+      }
+      return due.length > 0 ? [[spec, due] as [MetricSpec, SolutionGrid[]]] : [];
+    });
+  }
+
+  #referenceOf(grid: SolutionGrid): Reference {
+    if (!this.#references.has(grid)) {
+      const whole = this.input.whole.get(grid.id)!;
+      const reference = referenceOf(whole, grid.solutions, this.options.exclude);
+      this.#references.set(grid, reference);
+      this.input.warnings.push(...aboutReference(grid, whole, reference));
+    }
+    return this.#references.get(grid)!;
+  }
+
+  /** By cell, each of a language's unique translations that the metric can score. */
+  #pairsOf(grid: SolutionGrid, { needsReference }: MetricSpec): Map<number, TextPair> {
+    const { firstCopy, states, sources, translations, solutions, segments } = grid;
+    const { pair, name } = describeLanguage(grid.id);
+    const from = pair?.source ?? (grid.sourceLanguage ? describeLanguage(grid.sourceLanguage) : null);
+    const languages = { language: pair?.target.name ?? name, sourceLanguage: from?.name ?? null };
+    const references = needsReference && this.#referenceOf(grid).texts;
+    const pairs = new Map<number, TextPair>();
+    firstCopy!.forEach((first, cell) => {
+      const segment = Math.floor(cell / solutions.length);
+      const reference = references?.get(segments[segment]!);
+      if (first !== cell || states[cell] === MISSING || (references && reference === undefined)) return;
+      pairs.set(cell, { source: sources![segment]!, translation: translations![cell]!, reference, ...languages });
+    });
+    return pairs;
   }
 
   /** Puts the metric's scores into each grid. */
-  async #score(metric: string, grids: readonly SolutionGrid[], model: Pick<Metric, "score">): Promise<void> {
-    const { values, ...account } = await model.score(uniquePairs(grids), this.options, this.usage);
+  async #score(spec: MetricSpec, grids: readonly SolutionGrid[], model: Pick<Metric, "score">): Promise<void> {
+    const pairs = grids.map((grid) => this.#pairsOf(grid, spec));
+    const { values, ...account } = await model.score(
+      pairs.flatMap((own) => [...own.values()]),
+      this.options,
+      this.usage,
+    );
     let next = 0;
-    for (const grid of grids) {
+    for (const [index, grid] of grids.entries()) {
       const scores = new Float64Array(grid.rows.length).fill(Number.NaN);
-      grid.firstCopy!.forEach((first, cell) => {
-        if (grid.states[cell] !== MISSING) scores[cell] = first === cell ? values[next++]! : scores[first]!;
-      });
-      grid.scores.set(metric, scores);
+      for (const cell of pairs[index]!.keys()) scores[cell] = values[next++]!;
+      grid.scores.set(
+        spec.id,
+        Float64Array.from(grid.firstCopy!, (first) => scores[first]!),
+      );
     }
-    this.#passes.push({ ...account, metric, grids });
+    this.#passes.push({ ...account, spec, grids });
   }
 }
 
@@ -148,15 +204,4 @@ export async function openScoredInput(
 ): Promise<ScoredInput> {
   const usage = new Usage();
   return new ScoredInput(await usage.loading(() => readInput(input, metrics, options)), options, usage);
-}
-
-function uniquePairs(grids: readonly SolutionGrid[]): TextPair[] {
-  const pairs: TextPair[] = [];
-  for (const { firstCopy, states, sources, translations, solutions } of grids) {
-    firstCopy!.forEach((first, cell) => {
-      if (first !== cell || states[cell] === MISSING) return;
-      pairs.push({ source: sources![Math.floor(cell / solutions.length)]!, translation: translations![cell]! });
-    });
-  }
-  return pairs;
 }

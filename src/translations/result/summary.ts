@@ -15,7 +15,7 @@ export function summariseGate(languages: readonly GatedLanguage[]): Translations
     byScript: groupLanguages(languages, "script"),
     shortfalls: languages.flatMap(({ id, pairs, qualifiedBy }) =>
       Object.entries(pairs)
-        .filter(([, { verdict }]) => verdict !== "agrees" && verdict !== "not-run")
+        .filter(([, { verdict }]) => !["agrees", "not-run", "uncalibrated"].includes(verdict))
         .map(([pair, { verdict }]) => ({ pair, language: id, verdict, qualifies: qualifiedBy !== null })),
     ),
   };

@@ -1,4 +1,5 @@
-import { baseModel } from "../../metrics/registry.js";
+import { foldName } from "../../formats/table/sheet.js";
+import { baseModel, JUDGE } from "../../metrics/registry.js";
 import { counted, joined, listed } from "../../present/format.js";
 import { hasDifferences } from "../../present/translations.js";
 import type { UsedMetric } from "../../record/score.js";
@@ -69,7 +70,7 @@ export function translationWarnings(
       pairs
         .filter(
           ({ name, threshold }) =>
-            threshold.provisional && languages.some((language) => language.pairs[name]!.agreement),
+            threshold?.provisional && languages.some((language) => language.pairs[name]!.agreement),
         )
         .map(({ name }) => name),
       (names) => `The minimum of ${names} is provisional: some reference languages were missing when it was derived.`,
@@ -99,9 +100,24 @@ export function translationWarnings(
 }
 
 function otherVersions({ name, threshold }: GatePair, metrics: readonly UsedMetric[]): string[] {
-  return threshold.metrics.flatMap((own) => {
+  return (threshold?.metrics ?? []).flatMap((own) => {
     const used = metrics.find(({ id }) => id === own.id);
     if (!used || baseModel(used.model) === baseModel(own.model)) return [];
     return `The ${own.id} scores come from ${used.model}, but the ${name} minimum was derived for ${own.model}. They are taken as they are.`;
   });
+}
+
+/** Language models favour their own text. */
+export function judgingItself(
+  grids: readonly SolutionGrid[],
+  metrics: readonly { id: string; model: string }[],
+): string[] {
+  const model = metrics.find(({ id, model }) => id === JUDGE && model !== JUDGE)?.model ?? "";
+  const own = foldName(model.replace(/^openai:(.*\/)?/, ""));
+  const isIt = (name: string) => name.includes(own) || (/\d/.test(name) && own.startsWith(name));
+  const solutions = [...new Set(grids.flatMap((grid) => grid.solutions))];
+  return about(
+    solutions.filter((name) => own !== "" && isIt(foldName(name))),
+    (names) => `The judge, ${model}, seems to be one of the solutions (${names}), and may favour its own translations.`,
+  );
 }
