@@ -134,7 +134,7 @@ const XLIFF_2 = `<x:xliff xmlns:x="urn:oasis:names:tc:xliff:document:2.0" srcLan
 test("a tree of XLIFF files is read by its pattern", async () => {
   const folder = scratch({ "A-1.2/de.xlf": XLIFF_1, "B/de.xlf": XLIFF_2, "B/._de.xlf": "x" });
   assert.deepEqual(await rowsOf(join(folder, "{solution}/{language}.xlf")), [
-    "de|a|A-1.2|Press Save now|Jetzt speichern|1",
+    "de|a|A-1.2|Press Save now|Jetzt speichern|2",
     "de|b|A-1.2|Bye %s||3",
     "de|a|B|Press Save now|Sichern|0",
     "de|a/2|B|Wait.|Warten.|1",

@@ -1,87 +1,110 @@
 import { badInput } from "../input.js";
-import { streamText } from "../text/decode.js";
-import { parseXml, type XmlAttributes } from "../text/xml.js";
-import { GAP, InlineContent, type TranslationUnit, usualCase, type Variant } from "./unit.js";
+import { childNamed, childrenNamed, readXmlRecords, textWithin, type XmlElement } from "../text/xml-tree.js";
+import { withoutMarkup } from "../translations/markup.js";
+import { InlineWriter, isDeleted } from "./inline.js";
+import { type TranslationUnit, usualCase } from "./unit.js";
 
-/** What an element passes down to those inside it. */
-interface Scope {
-  name: string;
-  translate: boolean;
-  preserveSpace: boolean;
-  sourceLanguage: string | null;
-  targetLanguage: string | null;
+/** The elements on the way to a unit. Others hold suggestions, notes and glossaries, with sources of their own. */
+const STRUCTURE = new Set(["xliff", "file", "body", "group"]);
+
+interface Segment {
+  source: XmlElement;
+  target: XmlElement | undefined;
+  /** From the unit down, the elements whose attributes hold for the source, and those for the target. */
+  sourceScope: XmlElement[];
+  targetScope: XmlElement[];
 }
 
-/** The elements on the way to a segment. Others hold suggestions, notes and glossaries, with sources of their own. */
-const STRUCTURE = new Set(["xliff", "file", "body", "group", "unit", "trans-unit", "segment"]);
-const NATIVE = new Set(["ph", "bpt", "ept", "it"]);
-
-function inlineElement(name: string, attributes: XmlAttributes) {
-  // A <cp> is a control character that XML cannot hold.
-  if (name === "cp") return { text: GAP };
-  if (["mrk", "sm", "em"].includes(name)) return {};
-  const code = `${name} ${attributes.id ?? attributes.startRef ?? ""}`;
-  return { code, native: NATIVE.has(name), text: name === "x" || name === "ph" ? GAP : "" };
+/** The sentences that an XLIFF 1.2 paragraph marks, at any depth. */
+function sentencesIn(element: XmlElement | undefined): XmlElement[] {
+  return (element?.children ?? []).flatMap((child) => {
+    if (typeof child === "string" || isDeleted(child)) return [];
+    return child.name === "mrk" && child.attributes.mtype === "seg" ? [child] : sentencesIn(child);
+  });
 }
 
-function narrow(outer: Scope | undefined, name: string, attributes: XmlAttributes): Scope {
-  const { translate, "xml:space": space } = attributes;
-  return {
-    name: STRUCTURE.has(outer?.name ?? "xliff") ? name : "",
-    translate: translate ? translate !== "no" : (outer?.translate ?? true),
-    preserveSpace: space ? space === "preserve" : (outer?.preserveSpace ?? false),
-    sourceLanguage: usualCase(attributes["source-language"] ?? attributes.srcLang) ?? outer?.sourceLanguage ?? null,
-    targetLanguage: usualCase(attributes["target-language"] ?? attributes.trgLang) ?? outer?.targetLanguage ?? null,
-  };
+function segmentsOf(path: string, unit: XmlElement): Segment[] {
+  return (unit.name === "unit" ? childrenNamed(unit, "segment") : [unit]).flatMap((holder) => {
+    const [segmented, target] = [childNamed(holder, "seg-source"), childNamed(holder, "target")];
+    const source = childNamed(holder, "source") ?? segmented;
+    if (!source) throw badInput(`${path}, line ${holder.line}`, "this segment has no <source>.");
+    const scopes = { sourceScope: [unit, holder, source], targetScope: [unit, holder, target ?? holder] };
+    const [sources, targets] = [sentencesIn(segmented), sentencesIn(target)];
+    // A target that marks no sentences translates the whole paragraph.
+    if (sources.length === 0 || (targets.length === 0 && textWithin(target).trim()))
+      return [{ source, target, ...scopes }];
+    const byId = new Map(targets.map((sentence) => [sentence.attributes.mid, sentence]));
+    return sources.map((sentence, index) => {
+      const { mid } = sentence.attributes;
+      return { source: sentence, target: mid === undefined ? targets[index] : byId.get(mid), ...scopes };
+    });
+  });
+}
+
+/** The native codes that XLIFF 2 and Phrase keep beside a unit's text. */
+function nativeCodes(unit: XmlElement): Map<string | undefined, string> {
+  const codes = [
+    ...childrenNamed(childNamed(unit, "originalData"), "data"),
+    ...childrenNamed(childNamed(unit, "tunit-metadata"), "mark"),
+  ];
+  return new Map(codes.map((code) => [code.attributes.id, textWithin(childNamed(code, "content") ?? code)]));
+}
+
+/** Phrase writes a lone tag as the text `{1}`, and `{j}` where it has joined two segments. */
+function withPhraseTags(element: XmlElement): XmlElement {
+  const children = element.children.flatMap<XmlElement | string>((child) =>
+    typeof child === "string"
+      ? child
+          .replaceAll("{j}", " ")
+          .split(/\{(\d+)\}/)
+          .map((piece, at) => (at % 2 ? { ...element, name: "x", attributes: { id: piece }, children: [] } : piece))
+      : [child],
+  );
+  return { ...element, children };
+}
+
+function unitsOf(path: string, unit: XmlElement, ancestors: readonly XmlElement[]): TranslationUnit[] {
+  const inherited = (scope: XmlElement[], name: string) =>
+    (scope.findLast(({ attributes }) => attributes[name]) ?? ancestors.findLast(({ attributes }) => attributes[name]))
+      ?.attributes[name];
+  const isPhrase = ancestors[0]!.attributes["xmlns:m"]?.includes("memsource") || /\.mxliff$/i.test(path);
+  const writer = new InlineWriter(nativeCodes(unit));
+  function variant(element: XmlElement | undefined, scope: XmlElement[], names: [string, string]) {
+    const content = element && isPhrase ? withPhraseTags(element) : element;
+    return {
+      text: writer.write(content, inherited(scope, "xml:space") === "preserve"),
+      language: usualCase(inherited([], names[0]) ?? inherited([], names[1]) ?? scope[2]!.attributes["xml:lang"]),
+    };
+  }
+  return segmentsOf(path, unit).flatMap(({ sourceScope, targetScope, ...elements }, index) => {
+    const source = variant(elements.source, sourceScope, ["source-language", "srcLang"]);
+    if (inherited(sourceScope, "translate") === "no" || !withoutMarkup(source.text).text.trim()) return [];
+    const target = variant(elements.target, targetScope, ["target-language", "trgLang"]);
+    const state = inherited(targetScope, "state") ?? "";
+    // Tools fill an open segment with its source. Engines fill it in, and often leave its state as it was.
+    if (/^(new|initial|needs-translation)$/.test(state) && target.text === source.text) target.text = "";
+    const { id } = unit.attributes;
+    return {
+      id: id ? (index > 0 ? `${id}/${index + 1}` : id) : null,
+      line: sourceScope[1]!.line,
+      source,
+      targets: [state === "needs-translation" ? { ...target, isDraft: true } : target],
+    };
+  });
 }
 
 /** The translatable segments of an XLIFF 1.2 or 2 file. Ids name their `<file>` too where there are several. */
 export async function readXliff(path: string): Promise<TranslationUnit[]> {
-  const files: { name: string; units: TranslationUnit[] }[] = [];
-  const scopes: Scope[] = [];
-  let unit = { id: "", segments: 0 };
-  let segment: { id: string; line: number; source?: Variant; target?: Variant } | undefined;
-  let content: InlineContent | undefined;
-  let ownLanguage: string | null = null;
-
-  function open(name: string, attributes: XmlAttributes, line: number): void {
-    if (scopes.length === 0 && name !== "xliff") throw badInput(path, `expected <xliff>, not <${name}>.`);
-    const scope = narrow(scopes.at(-1), name, attributes);
-    scopes.push(scope);
-    if (scope.name === "file") files.push({ name: attributes.id ?? attributes.original ?? "", units: [] });
-    if (scope.name === "unit" || scope.name === "trans-unit") unit = { id: attributes.id ?? "", segments: 0 };
-    if (scope.name === "segment" || scope.name === "trans-unit") {
-      segment = { id: ++unit.segments > 1 ? `${unit.id}/${unit.segments}` : unit.id, line };
-    }
-    if (segment && (scope.name === "source" || scope.name === "target")) {
-      content = new InlineContent();
-      ownLanguage = usualCase(attributes["xml:lang"]);
-    }
-  }
-
-  function close(): void {
-    const { name, translate, preserveSpace, sourceLanguage, targetLanguage } = scopes.pop()!;
-    if (segment && content && (name === "source" || name === "target")) {
-      const language = (name === "source" ? sourceLanguage : targetLanguage) ?? ownLanguage;
-      segment[name] = { ...content.finish(preserveSpace), language };
-      content = undefined;
-    } else if (segment && (name === "segment" || name === "trans-unit")) {
-      const { id, line, source, target = { text: "", codes: [], language: targetLanguage } } = segment;
-      if (!source) throw badInput(`${path}, line ${line}`, "this segment has no <source>.");
-      if (translate && source.text.trim())
-        files.at(-1)?.units.push({ id: id || null, line, source, targets: [target] });
-      segment = undefined;
-    }
-  }
-
-  await parseXml(path, streamText(path), {
-    open: (name, attributes, line) =>
-      content ? content.enter(inlineElement(name, attributes)) : open(name, attributes, line),
-    text: (text) => content?.add(text),
-    close: () => (content?.depth ? content.leave() : close()),
+  const files = new Map<XmlElement | undefined, TranslationUnit[]>();
+  await readXmlRecords(path, { root: "xliff", records: ["unit", "trans-unit"] }, (unit, ancestors) => {
+    if (!ancestors.every(({ name }) => STRUCTURE.has(name))) return;
+    const units = files.get(ancestors[1]) ?? [];
+    files.set(ancestors[1], units);
+    for (const found of unitsOf(path, unit, ancestors)) units.push(found);
   });
-  if (files.length === 1) return files[0]!.units;
-  return files.flatMap(({ name, units }, index) =>
-    units.map((found) => ({ ...found, document: name || String(index + 1), id: found.id && `${name}/${found.id}` })),
-  );
+  if (files.size === 1) return [...files.values()][0]!;
+  return [...files].flatMap(([file, units], index) => {
+    const name = file?.attributes.id ?? file?.attributes.original ?? "";
+    return units.map((unit) => ({ ...unit, document: name || String(index + 1), id: unit.id && `${name}/${unit.id}` }));
+  });
 }

@@ -3,6 +3,7 @@ import { findLanguages } from "../../catalog/find.js";
 import { readUnits } from "../bilingual/read.js";
 import type { TranslationUnit, Variant } from "../bilingual/unit.js";
 import { badInput } from "../input.js";
+import { withoutMarkup } from "../translations/markup.js";
 import { DEFAULT_BASELINE } from "./aligned.js";
 import type { Corpus, CorpusOptions } from "./corpus.js";
 import { BitextCollector } from "./paired.js";
@@ -20,7 +21,12 @@ export async function bilingualCorpus(name: string, paths: readonly string[], op
       const first = baselineOf(unit, options.baseline ?? DEFAULT_BASELINE);
       for (const other of variants) {
         if (other.language !== first.language)
-          bitexts.add([first.language!, other.language!], first.text, other.text, id);
+          bitexts.add(
+            [first.language!, other.language!],
+            withoutMarkup(first.text).text,
+            withoutMarkup(other.text).text,
+            id,
+          );
       }
     }
   }

@@ -3,7 +3,7 @@ import { describeLanguage } from "../../catalog/describe.js";
 import { splitPair } from "../../catalog/label.js";
 import { counted } from "../../present/format.js";
 import { badInput, quoted, quotedList } from "../input.js";
-import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, SOURCE_LANGUAGE_NAMES } from "../table/column-names.js";
+import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, SOURCE_LANGUAGE_NAMES, TEXT_NAMES } from "../table/column-names.js";
 import { isNumeric } from "../table/numbers.js";
 import { cellsOf, columnTexts, findColumn, readSheets, requireColumn, type Table } from "../table/read.js";
 import { foldName, labelAt } from "../table/sheet.js";
@@ -11,7 +11,6 @@ import { alignedCorpus, DEFAULT_BASELINE } from "./aligned.js";
 import type { Corpus, CorpusOptions, CorpusText, RowId } from "./corpus.js";
 import { BitextCollector } from "./paired.js";
 
-const TEXT_NAMES = ["text", "sentence"];
 const SEGMENT_NAMES = [...COLUMN_NAMES.segment, ...ROW_ID_NAMES];
 const EXPECTED = [...Object.values(COLUMN_NAMES).flat(), ...TEXT_NAMES, "en", "English"];
 /** Several of these are also codes of small languages. */

@@ -67,3 +67,6 @@ export const NOTE_NAMES = [
   ...["domain", "category", "topic", "type", "tag", "tags", "file", "url"],
   ...COLUMN_NAMES.document,
 ];
+
+/** A column of texts that translate nothing in their row. */
+export const TEXT_NAMES = ["text", "sentence"];

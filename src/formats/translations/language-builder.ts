@@ -1,6 +1,5 @@
-import type { MarkedText } from "../bilingual/unit.js";
 import { badInput, quoted } from "../input.js";
-import { countLost } from "./markup.js";
+import { countLost, type MarkedText } from "./markup.js";
 import type { LanguageTable } from "./types.js";
 
 /** One solution's translation of one segment. */

@@ -1,37 +1,125 @@
-import { closeGaps, GAP, type MarkedText } from "../bilingual/unit.js";
+/** A text as metrics should read it, and what it holds that a translation must keep. */
+export interface MarkedText {
+  /** Without its tags. Placeholders stay. */
+  text: string;
+  /** A name for each tag and placeholder. Those of tags start with `<`. */
+  codes: string[];
+  /** The text with its tags, where it has any. */
+  tagged?: string;
+}
 
-const INLINE = "a|b|big|code|em|font|i|kbd|mark|s|small|span|strong|sub|sup|tt|u|g|pc|mrk|bx|ex|sc|ec|hi|\\d+";
-const SEPARATING = "br|div|h[1-6]|hr|img|li|ol|p|td|th|tr|ul|x|ph";
+const anyOf = (...patterns: RegExp[]) => patterns.map(({ source }) => source).join("|");
+
+/** Only HTML's, XLIFF's and OmegaT's (`<f0>`) names, so that `a <b and c> d` or `<your name>` stay text. */
+const INLINE =
+  "a|annotation|b|big|code|em|font|i|kbd|mark|s|small|span|strong|sub|sup|tt|u|(?:xliff:)?g|pc|mrk|bx|ex|sc|ec|hi|[a-z]{0,2}\\d+";
+const SEPARATING = "br\\d*|div|h[1-6]|hr|img|li|ol|p|td|th|tr|ul|x\\d*|ph";
 const ATTRIBUTES = `(?:\\s+[\\w:-]+\\s*=\\s*(?:"[^"<]*"|'[^'<]*'|[^\\s"'<>]+))*\\s*`;
+/** Phrase writes a pair of tags as `{1>` and `<1}`. */
+const PHRASE = "(?:\\d+|[biu_^]{1,4})";
+const TAG = new RegExp(`<(/?)(?:(${SEPARATING})|(${INLINE}))(${ATTRIBUTES})/?>|\\{(${PHRASE})>|<(${PHRASE})\\}`, "gi");
+/** XLIFF's elements are told apart by their ids. */
+const NUMBERED = /^(g|x|bx|ex|pc|ph|sc|ec)$/;
 
-/** Only HTML's and XLIFF's own names, so that `a <b and c> d` or `<your name>` stay text. */
-const TAG = new RegExp(`<(/?)(?:(${INLINE})|(${SEPARATING}))${ATTRIBUTES}/?>`, "gi");
+/** `{{ name }}`, `${name}`, `{0}`, `{count, number}`, `%name%`, `%(name)s`, `%<name>d`, `%#@name@`, `$NAME$`, `$t(key)`. */
+const NAMED = anyOf(
+  /\{\{[^{}]{1,200}\}\}/,
+  /[$%]?\{\s*(?<argument>[\w.]+)\s*(?:[,:!][^{}]{0,200})?\}/,
+  /(?<![\w%])%(?!l{0,2}[sdifu]%)\w+%/,
+  /%(?:\(\w+\)|<\w+>)[-+0]?\d{0,3}(?:\.\d+)?[sdifr]/,
+  /%(?:\d+\$)?#@\w+@/,
+  /\$[A-Za-z]\w+\$|\$t\([^()]{1,200}\)/,
+);
+/** `%s`, `%1$d`, `%.2f`, `%@`. Neither `100%sure` nor a link's `%20done` is one. */
+const PRINTF = /(?<!\d)%(?:(?<position>\d+)\$)?(?!\d+[a-z]{2})[-+0,]?\d{0,3}(?:\.\d+)?l{0,2}(?<type>[sdifu@])/;
+/** The syntax around the branches of `{n, plural, one {# file} other {# files}}`, whose own braces hold text. */
+const CHOICE = anyOf(
+  /\{\s*(?<chooser>[\w.]+)\s*,\s*(?:plural|select|selectordinal)\s*,[^{}]{1,200}\{/,
+  /(?<between>\}\s*[\w=-]+\s*\{|#)/,
+  /(?<end>\}\s*\})/,
+);
+const PLACEHOLDER = new RegExp(`%%|${CHOICE}|${NAMED}|${PRINTF.source}`, "g");
 
-/** `{{ name }}`, `${name}`, `{0}`, `{count, number}`, `%name%`, `%(name)s`, `%1$d`, `%@`. */
-const PLACEHOLDER =
-  /\{\{[^{}]{1,80}\}\}|\{\s*[\w.]+\s*(?=[,:}])|(?<![\w%])%\w+%|%\(\w+\)[sdfr]|(?<![\d%])%(?:\d+\$)?[-+0]?\d{0,3}(?:\.\d+)?l{0,2}[sdifu@](?![a-z])/g;
+export const hasChoice = (text: string): boolean => /\{\s*[\w.]+\s*,\s*(plural|select)/.test(text);
 
-/** In `{n, plural, one {file} other {files}}` the inner braces hold text, to be translated. */
-const CHOICE_TEXT = /(?<=(?:zero|one|two|few|many|other|male|female|=\d+)\s{0,4})\{/g;
+type Span = [start: number, end: number];
 
-/** Takes the tags out of a text that may hold markup, and adds them and its placeholders to `codes`. */
-export function withoutMarkup(text: string, codes: string[] = []): MarkedText {
-  if (!/[<{%]/.test(text)) return { text, codes };
-  const found = [...codes];
-  const plain = text.replace(TAG, (_, closing: string, inline?: string, separating?: string) => {
-    found.push(`<${closing}${(inline ?? separating)!.toLowerCase()}>`);
+/** A piece without a code is syntax, and no placeholder. */
+function* placeholdersIn(text: string): Generator<{ span: Span; code?: string }> {
+  let [depth, unnumbered] = [0, 0];
+  for (const { 0: found, index, groups } of text.matchAll(PLACEHOLDER)) {
+    const { chooser, between, end, argument = chooser, position, type } = groups!;
+    const span: Span = [index, index + found.length];
+    if (chooser) depth++;
+    if (between || end) {
+      if (depth > 0) yield { span };
+      if (depth > 0 && end) depth--;
+    } else if (argument) yield { span, code: `{${argument}}` };
+    // A translation may reorder printf's arguments only by numbering them.
+    else if (type) yield { span, code: `%${position ?? (depth > 0 ? 1 : ++unnumbered)}$${type.replace("i", "d")}` };
+    else yield { span, code: found === "%%" ? undefined : found.replace(/\s|(?<=%)\d+\$/g, "") };
+  }
+}
+
+/** Whether `text` is one placeholder and nothing else. */
+export function isPlaceholder(text: string): boolean {
+  const [first] = placeholdersIn(text);
+  return first?.code !== undefined && first.span[1] - first.span[0] === text.length;
+}
+
+/** Where a text's tags, placeholders and ICU syntax lie, in order and without overlap. */
+export function protectedSpans(text: string): Span[] {
+  const tags = Array.from(text.matchAll(TAG), ({ 0: tag, index }): Span => [index, index + tag.length]);
+  const all = [...tags, ...Array.from(placeholdersIn(text), ({ span }) => span)].sort((a, b) => a[0] - b[0]);
+  const spans: Span[] = [];
+  for (const span of all) {
+    const last = spans.at(-1);
+    if (last && span[0] < last[1]) last[1] = Math.max(last[1], span[1]);
+    else spans.push(span);
+  }
+  return spans;
+}
+
+/** Stands where a tag without text was, such as a line break or an image. It is no character. */
+const GAP = "\uFFFF";
+
+/** A gap between two words keeps them apart. */
+const closeGaps = (text: string): string =>
+  text
+    .replace(/\uFFFF+/g, GAP)
+    .replace(/(?<=\S)\uFFFF(?=[\p{L}\p{N}])/gu, " ")
+    .replaceAll(GAP, "");
+
+/** Takes the tags out of a text that may hold markup, and names them and its placeholders. */
+export function withoutMarkup(text: string): MarkedText {
+  if (!/[<{%$]/.test(text)) return { text, codes: [] };
+  let codes: string[] = [];
+  const plain = text.replace(TAG, (_, closing, separating, inline, attributes, opens, closes) => {
+    const name: string = (separating ?? inline ?? opens ?? closes).toLowerCase();
+    const id = NUMBERED.test(name) ? /\bid\s*=\s*["']?([^\s"'/]+)/.exec(attributes)?.[1] : undefined;
+    codes.push(`<${closing || closes ? "/" : ""}${name}${id ? ` ${id}` : ""}>`);
     return separating ? GAP : "";
   });
-  const outsideChoices = /,\s*(plural|select)/.test(plain) ? plain.replace(CHOICE_TEXT, "") : plain;
-  // A translation may reorder printf's arguments by numbering them.
-  for (const [name] of outsideChoices.matchAll(PLACEHOLDER)) found.push(name.replace(/\s|(?<=%)\d+\$/g, ""));
-  return { text: plain === text ? text : closeGaps(plain).replace(/ {2,}/g, " ").trim(), codes: found };
+  // Languages differ in how many branches they need, and each branch repeats the tags.
+  if (hasChoice(text)) codes = [...new Set(codes)];
+  const names = new Set(Array.from(placeholdersIn(plain), ({ code }) => code));
+  for (const name of names) if (name) codes.push(name);
+  return plain === text
+    ? { text, codes }
+    : { text: closeGaps(plain).replace(/ {2,}/g, " ").trim(), codes, tagged: text };
+}
+
+/** The codes of one text that another lacks. */
+export function lacked(codes: readonly string[], others: readonly string[]): string[] {
+  const left = new Map<string, number>();
+  for (const code of others) left.set(code, (left.get(code) ?? 0) + 1);
+  return codes.filter((code) => {
+    const count = left.get(code) ?? 0;
+    left.set(code, count - 1);
+    return count <= 0;
+  });
 }
 
 /** How many of the source's codes a translation lacks. A placeholder counts once, however often it is repeated. */
-export function countLost(source: readonly string[], translation: readonly string[]): number {
-  const left = new Map<string, number>();
-  for (const code of source) left.set(code, code.startsWith("{") ? 1 : (left.get(code) ?? 0) + 1);
-  for (const code of translation) if (left.get(code)) left.set(code, left.get(code)! - 1);
-  return [...left.values()].reduce((sum, count) => sum + count, 0);
-}
+export const countLost = (source: readonly string[], translation: readonly string[]): number =>
+  lacked(source, translation).length;

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { BILINGUAL_FILE } from "../bilingual/read.js";
 import { badInput, IN_MEMORY, inspect } from "../input.js";
 import { TABLE_FILE } from "../table/read.js";
@@ -34,6 +35,8 @@ export async function readTranslations(
 }
 
 async function addFolder(builder: TableBuilder, folder: string): Promise<void> {
+  const table = join(folder, "translations.csv");
+  if (existsSync(table)) return addTable(builder, table);
   const outputs = await findWmtFolder(folder, "system-outputs");
   const scores = await findWmtFolder(folder, "automatic_scores");
   if (outputs && scores)

@@ -32,7 +32,7 @@ interface TableLayout {
 
 const NOTES = new Set(NOTE_NAMES.map(foldName));
 
-function roleColumns(sheet: Sheet, columns: Readonly<Record<string, string>> = {}): Record<Role, number> {
+export function roleColumns(sheet: Sheet, columns: Readonly<Record<string, string>> = {}): Record<Role, number> {
   const claimed = new Set(Object.values(columns).map(foldName));
   function find(role: Role): number {
     if (columns[role] !== undefined) return requireColumn(sheet, [columns[role]]);

@@ -74,8 +74,8 @@ async function addBilingual(builder: TableBuilder, match: PathMatch): Promise<vo
         document: inner ? inDocument(document, inner) : document,
         sourceLanguage: source.language,
         solution,
-        source: withoutMarkup(source.text, source.codes),
-        translation: withoutMarkup(target.text, target.codes),
+        source: withoutMarkup(source.text),
+        translation: withoutMarkup(target.text),
         scores: [],
         place: () => `${path}, line ${line}`,
       });
