@@ -90,6 +90,12 @@ test("the shards of a table share its scale", async () => {
   assertClose(tensors.read("table.shard_1.weight", shape), values, 1e-7);
 });
 
+test("ModelOpt's scales for the inputs are refused, not left out", async () => {
+  const stored = block("modelopt-fp8");
+  stored.arrays[`${MODULE}.pre_quant_scale`] = stored.arrays[`${NAME}_scale`];
+  await refuses(open(stored), /k_proj.pre_quant_scale is not implemented/);
+});
+
 test("a g_idx that names a group too many is refused", async () => {
   const stored = block("gptq-4");
   stored.arrays[`${MODULE}.g_idx`].bytes.writeInt32LE(4);

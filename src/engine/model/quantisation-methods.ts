@@ -151,7 +151,7 @@ const bitsandbytesSchema = z
 const mlxPacking = z.object({
   bits: oneOf([2, 3, 4, 5, 6, 8]),
   group_size: size,
-  mode: oneOf(["affine", "mxfp4", "mxfp8", "nvfp4"]).optional(),
+  mode: oneOf(["affine", "mxfp4", "mxfp8", "nvfp4"]).nullish(),
   global_scale: only(false),
 });
 

@@ -87,10 +87,8 @@ function parseSettings(settings: Settings, family: string, where: string): Quant
     const method = parseConfig(settings, methodSchema, where).quant_method;
     const reason = obstacle(method, family);
     if (!reason) return parseConfig<Quantisation>(settings, METHODS[method], where);
-    throw new LingrankError(
-      "unsupported-model",
-      `Cannot run ${where}: ${method} is not read for ${family}: ${reason}.`,
-    );
+    const message = `Cannot run ${where}: ${method} is not read for ${family}, because ${reason}.`;
+    throw new LingrankError("unsupported-model", message);
   } catch (cause) {
     if (!(cause instanceof LingrankError)) throw cause;
     const advice = "Name the model that it was made from, or a copy that is quantised in another way.";

@@ -34,6 +34,7 @@ export const partNames = (name: string, { parts }: Quantisation) => [
 ];
 
 export const FLOATS = ["float32", "float16", "bfloat16"];
+export const ANY_MATRIX = [undefined, undefined];
 
 /** The arrays of one tensor. */
 export class Parts {
@@ -56,9 +57,8 @@ export class Parts {
     if (!array) return undefined;
     if (types && !types.includes(array.type)) throw this.fault(`is ${array.type}, not ${types.join(" or ")}`, part);
     const wanted = shape?.map((length, axis) => length ?? array.shape[axis] ?? "any") ?? array.shape;
-    if (String(wanted) !== String(array.shape))
-      throw this.fault(`has the shape [${array.shape}], not [${wanted}]`, part);
-    return array;
+    if (String(wanted) === String(array.shape)) return array;
+    throw this.fault(`has the shape [${array.shape}], not [${wanted}]`, part);
   }
 
   need(...[part, ...checks]: Parameters<Parts["find"]>): StoredArray {
@@ -71,6 +71,3 @@ export class Parts {
     return new LingrankError("bad-input", `In ${this.model}, ${partName(this.name, part)} ${cause}.`);
   }
 }
-
-/** For `find` and `need`. */
-export const ANY_MATRIX = [undefined, undefined];

@@ -10,6 +10,7 @@ export const FP8 = ["F8_E4M3", "F8_E5M2"];
 
 /** Despite its name, `weight_scale_inv` multiplies. */
 const SCALES = ["weight_scale", "weight_scale_inv", TABLE_SCALE];
+const SCALE_TYPES = [...FLOATS, "F8_E4M3", "F8_E8M0", "U8"];
 
 /** `types` are those that the codes may have. */
 export const scaled = (types: string[], blockLengths: number[]): Quantisation => ({
@@ -40,8 +41,6 @@ export function scaledBlocks(parts: Parts, codes: StoredArray, factor?: number):
     scales: perBlock(scales, codes.shape.length),
   };
 }
-
-const SCALE_TYPES = [...FLOATS, "F8_E4M3", "F8_E8M0", "U8"];
 
 /** Scales or zero points, with as many axes as their tensor. Writers leave out last axes of length 1, or add some. */
 export function perBlock(array: StoredArray, axes: number): Tensor {
