@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { readTask } from "../formats/questions/open.js";
 import { type TableSource, tablePlace } from "../formats/table/read.js";
-import { localModel, planTexts } from "../jobs/local-model.js";
-import { withModelRun } from "../jobs/model-run.js";
 import { Usage } from "../jobs/usage.js";
+import { isServed } from "../net/openai.js";
 import {
   checkOptions,
   checkValue,
@@ -19,10 +18,10 @@ import { recordHeader } from "../record/common.js";
 import type { Plan } from "../record/plan.js";
 import { SEED } from "../stats/random.js";
 import { shortHash } from "../store/content-hash.js";
-import { type Answer, accuracyHandler, openAnswerModel, type QuestionBatch } from "./handler.js";
-import { type Alphabet, ask, example } from "./prompt.js";
-import { drawQuestionSets, type QuestionSet } from "./question-sets.js";
+import { localAnswerer } from "./local.js";
+import { drawQuestionSets } from "./question-sets.js";
 import { gradeAnswers, questionWarnings, rankAccuracies, resultWarnings } from "./results.js";
+import { servedAnswerer } from "./served.js";
 
 export interface AccuracyOptions extends RunOptions {
   /** `arc` (the default), `mmlu`, `belebele`, a file or folder, or the rows of a table of questions. */
@@ -43,46 +42,30 @@ const OPTIONS = {
   shots: z.int().min(0).max(32),
 } satisfies Record<keyof AccuracyOptions, z.ZodType>;
 
-/** Asks a model, which is a Hugging Face name, a folder or a GGUF file, multiple-choice questions in each language. */
+/** Asks a model (a Hugging Face name, a folder, a GGUF file or `openai:<model>`) questions in each language. */
 export async function measureAccuracy(name: string, options: AccuracyOptions = {}): Promise<AccuracyRecord> {
   const usage = new Usage();
-  const { answerModel, task, size, sets, units } = await usage.loading(() => readInputs(name, options));
-  const { source, family, blocks, width } = answerModel.model;
-  const model = localModel(accuracyHandler, { model: source, alphabet: answerModel.alphabet }, answerModel, options);
-  const job = { usage, inputs: () => unitTexts(units) };
-  const answers: Answer[][] = [];
-  const { engine, signature } = await withModelRun(model, job, options, async (run) => {
-    await run.cached<QuestionUnit, Answer[]>({
-      items: units,
-      key: ({ work }) => work,
-      inputs: unitTexts,
-      bytes: ({ bytes }) => bytes,
-      label: "questions",
-      compute: async ([unit]) => ({ values: [(await run.compute(unit!.work)).answers] }),
-      onValue: (value, index) => (answers[index] = value),
-    });
-    return run.model;
-  });
-
-  const results = sets.map((set) => gradeAnswers(set, answers.filter((_, at) => units[at]!.set === set).flat()));
+  const { answerer, task, size, sets } = await usage.loading(() => readInputs(name, options));
+  const { answers, signature, model, engine } = await answerer.answer(sets, usage);
+  const results = sets.map((set, at) => gradeAnswers(set, answers[at]!));
   const languages = rankAccuracies(results, task.design === "paired");
   const parts = { ...signature, task: `${task.name}@${task.hash}`, ...size, seed: SEED };
-  const warnings = [...questionWarnings(sets, task.design), ...resultWarnings(languages, answerModel.maxTokens)];
+  const warnings = [...questionWarnings(sets, task.design), ...resultWarnings(languages, answerer.limit)];
   return {
     ...recordHeader("accuracy", parts, usage.timing, warnings),
-    model: { ...source, family, blocks, width },
+    model,
     task,
-    settings: { device: engine!.device, precision: engine!.precision, ...size, seed: SEED },
+    settings: { ...engine, ...size, seed: SEED },
     languages,
   };
 }
 
 /** What `measureAccuracy` would download, hold in memory and take. Reads the questions, but no weights. */
 export async function planAccuracy(name: string, options: AccuracyOptions = {}): Promise<Plan> {
-  const { answerModel, task, sets, units } = await readInputs(name, options);
+  const { answerer, task, sets } = await readInputs(name, options);
   const questions = sets.reduce((sum, set) => sum + set.questions.length, 0);
   const size = `${counted(sets.length, "language")}, ${counted(questions, "question")}`;
-  const plan = await planTexts(answerModel, unitTexts(units), size, options);
+  const plan = await answerer.plan(sets, size);
   return { ...plan, warnings: [...plan.warnings, ...questionWarnings(sets, task.design)] };
 }
 
@@ -92,32 +75,10 @@ async function readInputs(model: string, options: AccuracyOptions) {
   checkOptions(OPTIONS, options);
   const { task: source = "arc", shots = 4, limit = 1000 } = options;
   const name = tablePlace(source);
-  const answerModel = await openAnswerModel(model, options);
+  const answerer = isServed(model) ? servedAnswerer(model, options) : await localAnswerer(model, options);
   const size = { shots, limit };
   const { design, sets } = drawQuestionSets(name, await readTask(source, options), size);
   const asked = sets.map(({ id, textHash, questions }) => [id, textHash, questions.map((question) => question.id)]);
   const task = { name, hash: shortHash(asked), design };
-  return { answerModel, task, size, sets, units: sets.flatMap((set) => unitsOf(set, answerModel.alphabet)) };
-}
-
-/** The examples are computed once for each unit, which adds 4% to this many questions. */
-const UNIT_QUESTIONS = 100;
-
-interface QuestionUnit {
-  set: QuestionSet;
-  work: QuestionBatch;
-  bytes: number;
-}
-
-/** All that the model reads of some units. */
-const unitTexts = (units: readonly Pick<QuestionUnit, "work">[]): string[] =>
-  units.flatMap(({ work }) => [...work.examples, ...work.questions.map(({ text }) => text)]);
-
-function unitsOf(set: QuestionSet, alphabet: Alphabet): QuestionUnit[] {
-  const examples = set.examples.map((question) => example(question, alphabet));
-  const questions = set.questions.map((question) => ({ text: ask(question), options: question.options.length }));
-  return Array.from({ length: Math.ceil(questions.length / UNIT_QUESTIONS) }, (_, index) => {
-    const work = { examples, questions: questions.slice(index * UNIT_QUESTIONS, (index + 1) * UNIT_QUESTIONS) };
-    return { set, work, bytes: Buffer.byteLength(unitTexts([{ work }]).join("")) };
-  });
+  return { answerer, task, size, sets };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Control } from "../options.js";
-import { type Column, numberColumn, textColumn } from "../present/columns.js";
+import { type Column, countColumn, numberColumn, textColumn } from "../present/columns.js";
 import { counted, formatBytes, formatDuration, NOT_MEASURED, type NumberFormat } from "../present/format.js";
 import type { Plan, PlanStep } from "../record/plan.js";
 import type { RunRecord } from "../record/run.js";
@@ -74,8 +74,9 @@ export async function present<Run extends RunRecord>(
 
 /** The answer to `--dry-run`. It is never saved. */
 export function presentPlan(plan: Plan, flags: OutputFlags): Promise<void> {
+  const columns = [...PLAN_COLUMNS, plan.steps.some((step) => step.apiCharacters !== undefined) && CHARACTERS_COLUMN];
   return print(plan, flags, ({ summary, steps }) =>
-    steps.length > 0 ? `${summary}\n\n${table(PLAN_COLUMNS, steps)}` : summary,
+    steps.length > 0 ? `${summary}\n\n${table(columns, steps)}` : summary,
   );
 }
 
@@ -103,3 +104,4 @@ const PLAN_COLUMNS: Column<PlanStep>[] = [
   numberColumn("Time (rough)", (step) => step.seconds, formatDuration),
   numberColumn("Sent to an API", (step) => step.apiTexts, texts),
 ];
+const CHARACTERS_COLUMN: Column<PlanStep> = countColumn("Characters", (step) => step.apiCharacters);

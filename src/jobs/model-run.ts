@@ -62,6 +62,8 @@ export interface CachedWork<Input, Item, Value> {
   label?: string;
   /** The most items in a unit of work. Without it, each item is a unit. */
   unitSize?: number;
+  /** The most `bytes` in a unit of several items. */
+  unitBytes?: number;
   /** How many workers one item can keep busy. Default 1. */
   workersPerItem?: number;
   /** Picks and orders what is to be computed, if not all that the cache lacks. */
@@ -72,6 +74,8 @@ export interface CachedWork<Input, Item, Value> {
   earlyStop?: { sequenceOf(item: Item): unknown; isNeeded(item: Item): boolean; isLikely(item: Item): boolean };
   /** One value per item. `beside` is stored with them, for `read`. */
   compute(unit: Item[]): Promise<{ values: ArrayLike<Value>; beside?: [content: unknown, value: unknown][] }>;
+  /** Whether a computed value goes into the cache. Default: all do. */
+  isKept?(value: Value): boolean;
   /** Gets each value once, from the cache or the model, in no fixed order. */
   onValue(value: Value, index: number): void;
 }
@@ -116,8 +120,10 @@ export async function withModelRun<Input, Work, Result extends UnitResult, Outco
   }
 }
 
-function costNotice({ label, downloadBytes, memoryBytes, seconds, apiTexts }: PlanStep, advice: string): string {
-  if (apiTexts !== null) return `Sending ${counted(apiTexts, "text")} to ${label}.`;
+function costNotice(step: PlanStep, advice: string): string {
+  const { label, downloadBytes, memoryBytes, seconds, apiTexts, apiCharacters } = step;
+  const size = apiCharacters ? ` (${counted(apiCharacters, "character")})` : "";
+  if (apiTexts !== null) return `Sending ${counted(apiTexts, "text")}${size} to ${label}.`;
   const needs = [
     downloadBytes > 0 && `a download of ${formatBytes(downloadBytes)}`,
     memoryBytes !== null && `${formatBytes(memoryBytes)} of memory`,
@@ -198,7 +204,8 @@ export class ModelRun<Input, Work, Result extends UnitResult> {
     const compute = async (unit: Item[]) => {
       const { values, beside = [] } = await work.compute(unit);
       if (values.length !== unit.length) throw new Error(`Got ${values.length} values for ${unit.length} items.`);
-      await this.write([...unit.map((item, at): [unknown, Value] => [work.key(item), values[at]!]), ...beside]);
+      const entries = unit.map((item, at): [unknown, Value] => [work.key(item), values[at]!]);
+      await this.write([...entries.filter(([, value]) => work.isKept?.(value) ?? true), ...beside]);
       for (const [at, item] of unit.entries()) {
         work.onValue(values[at]!, missing.get(item)!);
         missing.delete(item);
@@ -217,6 +224,7 @@ export class ModelRun<Input, Work, Result extends UnitResult> {
       // A GPU wants full batches to the end.
       workers: this.model.engine?.device === "cpu" ? backend.concurrency() : 1,
       leastBytes: work.unitSize && backend.isStaged() ? STAGED_UNIT_BYTES : 0,
+      mostBytes: work.unitBytes,
     });
     report();
     await this.each(units, earlyStop ? inSequence : compute);

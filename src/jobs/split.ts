@@ -15,17 +15,26 @@ function nextChunkBytes(bytesLeft: number, workers: number): number {
   return workers > 1 ? Math.max(SMALLEST_BYTES, bytesLeft / (2 * workers)) : Number.POSITIVE_INFINITY;
 }
 
+interface UnitLimits {
+  size: number;
+  workers: number;
+  leastBytes: number;
+  /** Only a unit of one item exceeds it. */
+  mostBytes?: number;
+}
+
 /** Units of `size` items, in order. They shrink towards the end, and grow to hold `leastBytes`. */
 export function* cutUnits<Item>(
   items: readonly Item[],
   bytesOf: (item: Item) => number,
-  { size, workers, leastBytes }: { size: number; workers: number; leastBytes: number },
+  { size, workers, leastBytes, mostBytes = Number.POSITIVE_INFINITY }: UnitLimits,
 ): Generator<Item[]> {
   let bytesLeft = sum(items.map(bytesOf));
   for (let first = 0, end = 0; end < items.length; first = end) {
     const most = nextChunkBytes(bytesLeft, workers);
     let bytes = 0;
-    while (end < items.length && (bytes < leastBytes || (end - first < size && bytes < most)))
+    const fits = () => end === first || bytes + bytesOf(items[end]!) <= mostBytes;
+    while (end < items.length && (bytes < leastBytes || (end - first < size && bytes < most && fits())))
       bytes += bytesOf(items[end++]!);
     bytesLeft -= bytes;
     yield items.slice(first, end);

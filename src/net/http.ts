@@ -39,13 +39,15 @@ export interface HttpRequest {
   headers?: Record<string, string>;
   /** Makes it a POST. */
   json?: unknown;
+  /** `manual` makes a redirect a refusal. */
+  redirect?: "follow" | "manual";
 }
 
 /** One try, whose successful reply goes to `read`. A redirect to another origin gets no `authorization`. */
 export async function httpRequest<T>(
   service: Service,
   url: string,
-  { signal, headers, json }: HttpRequest,
+  { signal, headers, json, redirect }: HttpRequest,
   read: (response: Response) => Promise<T>,
 ): Promise<T> {
   const { EnvHttpProxyAgent, fetch } = await import("undici");
@@ -57,7 +59,7 @@ export async function httpRequest<T>(
   const post = json === undefined ? undefined : { method: "POST", body: JSON.stringify(json) };
   const usual = { "user-agent": `lingrank/${VERSION}`, ...(post && { "content-type": "application/json" }) };
   try {
-    const response = await fetch(url, { signal, dispatcher, headers: { ...usual, ...headers }, ...post });
+    const response = await fetch(url, { signal, dispatcher, redirect, headers: { ...usual, ...headers }, ...post });
     if (!response.ok) throw await service.refusal(response);
     return await read(response);
   } catch (error) {

@@ -9,6 +9,8 @@ const planStepSchema = z.object({
   seconds: z.number().nullable(),
   /** Texts that would be sent to a paid service. */
   apiTexts: z.int().nullable(),
+  /** Their characters, with any instructions. */
+  apiCharacters: z.int().optional(),
 });
 export type PlanStep = z.infer<typeof planStepSchema>;
 

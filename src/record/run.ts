@@ -25,6 +25,7 @@ export function upToDate<Run extends RunRecord>(record: Run): Run {
   const isOlder =
     (record.kind === "translations" && !record.languages[0]?.comparisons) ||
     (record.kind === "languages" && !record.baselines) ||
+    (record.kind === "accuracy" && record.languages[0]?.unreadable === undefined) ||
     (record.kind === "compare" && record.bitsPerByte === undefined);
   return isOlder ? (runRecordSchema.parse(record) as Run) : record;
 }

@@ -8,7 +8,10 @@ import { legend, plain, table } from "../terminal.js";
 
 export function define(command: Command): void {
   command
-    .argument("<model>", "a Hugging Face name[:Q4_K_M][@revision], a folder, a GGUF file, or ollama:name")
+    .argument(
+      "<model>",
+      "a Hugging Face name[:Q4_K_M][@revision], a folder, a GGUF file, ollama:name, or openai:name on a server",
+    )
     .option("--task <task>", "arc (the default), mmlu, belebele, or a file or folder")
     .option("--languages <list>", "such as de,fr,Thai (default: all)", parseList)
     .option("--limit <questions>", "at most this many per language (default: 1000; the paper took 100)", parseCount)

@@ -1,10 +1,10 @@
-import { eachInput, type ScoringModel, withModelRun } from "../../jobs/model-run.js";
+import { eachInput, withModelRun } from "../../jobs/model-run.js";
+import { serviceModel } from "../../jobs/service-model.js";
 import { Usage } from "../../jobs/usage.js";
 import type { Control } from "../../options.js";
-import { contentHash } from "../../store/content-hash.js";
 import { PairCosines } from "../embedding/pair-cosines.js";
 import type { Metric } from "../metric.js";
-import { type CohereVectors, cohereBackend, INPUT_TYPE, TEXTS_PER_CALL, TEXTS_PER_MINUTE } from "./api.js";
+import { type CohereVectors, INPUT_TYPE, openCohere, TEXTS_PER_CALL, TEXTS_PER_MINUTE } from "./api.js";
 
 /** The cosine of Cohere's vectors for source and translation. NaN where either is empty: that is never sent. */
 export function cohereMetric(name: string): Metric {
@@ -35,24 +35,13 @@ function vectorsOf(cosines: PairCosines) {
   };
 }
 
-function cohereModel(name: string, control: Control): ScoringModel<string, string[], CohereVectors> {
-  return {
+function cohereModel(name: string, control: Control) {
+  return serviceModel<string, string[], CohereVectors>({
     name: `cohere/${name}`,
-    needsDownload: async () => false,
-    isCostly: async () => true,
-    estimate: async ({ length }) => ({
-      label: `Cohere (${name})`,
-      downloadBytes: 0,
-      memoryBytes: null,
-      seconds: (60 * length) / TEXTS_PER_MINUTE,
-      apiTexts: length,
-    }),
-    prepare: async () => ({
-      engine: null,
-      signature: { model: name, input: INPUT_TYPE },
-      // Users have paid for what is stored under these keys, so neither they nor the name above may change.
-      key: (text) => contentHash([process.env.CO_API_URL ?? "", name, INPUT_TYPE, text]),
-      open: async () => cohereBackend(name, control),
-    }),
-  };
+    label: `Cohere (${name})`,
+    signature: { model: name, input: INPUT_TYPE },
+    identity: [process.env.CO_API_URL ?? "", name, INPUT_TYPE],
+    perMinute: TEXTS_PER_MINUTE,
+    open: () => openCohere(name, control),
+  });
 }

@@ -61,7 +61,7 @@ export function accuracyPage({ model, task, settings, languages, warnings, signa
     facts: {
       Model: model.name,
       Task: `${task.name}, ${task.design}`,
-      Precision: `${settings.precision} on ${settings.device}`,
+      Precision: settings.device === "server" ? "the server's own" : `${settings.precision} on ${settings.device}`,
     },
     signature,
   };
