@@ -3,7 +3,6 @@
 import { LingrankError } from "../errors.js";
 import { LETTERS, type Question } from "../formats/questions/question.js";
 import { askAll, type ChatJob, planChat } from "../jobs/chat.js";
-import { Usage } from "../jobs/usage.js";
 import { type ChatPrompt, servedModel } from "../net/openai.js";
 import type { RunOptions } from "../options.js";
 import { planOf } from "../record/plan.js";
@@ -75,7 +74,6 @@ export function servedAnswerer(name: string, options: RunOptions): Answerer {
           await planChat(
             jobOf(sets, Number.POSITIVE_INFINITY, () => true),
             options,
-            new Usage(),
           ),
         ],
         [],

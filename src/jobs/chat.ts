@@ -7,7 +7,7 @@ import type { PlanStep } from "../record/plan.js";
 import { sum } from "../stats/descriptive.js";
 import { withModelRun } from "./model-run.js";
 import { characterCount, serviceModel } from "./service-model.js";
-import type { Usage } from "./usage.js";
+import { Usage } from "./usage.js";
 
 /** A useless reply may come from a passing outage, so later runs try again. They must not pay for it for ever. */
 const TRIES = { inOneRun: 2, inAll: 4 };
@@ -36,7 +36,7 @@ export interface ChatJob<Item> {
   /** Whether to ask again. Default: after an empty reply for which no reason is given. */
   isMiss?(outcome: ChatOutcome, item: Item): boolean;
   /** A later call for the same item replaces an earlier one. */
-  onOutcome?(outcome: ChatOutcome, item: Item, isCached: boolean): void;
+  onOutcome?(outcome: ChatOutcome, item: Item): void;
   /** Names the progress bar. */
   label?: string;
 }
@@ -45,9 +45,9 @@ export async function askAll<Item>(job: ChatJob<Item>, options: RunOptions, usag
   await converse(job, options, usage, true);
 }
 
-/** What `askAll` would send first. Further tries depend on the replies. */
-export function planChat<Item>(job: ChatJob<Item>, options: RunOptions, usage: Usage): Promise<PlanStep> {
-  return converse(job, options, usage, false);
+/** Hands over what the cache has, and says what `askAll` would send first. */
+export function planChat<Item>(job: ChatJob<Item>, options: RunOptions): Promise<PlanStep> {
+  return converse(job, options, new Usage(), false);
 }
 
 async function converse<Item>(job: ChatJob<Item>, options: RunOptions, usage: Usage, sends: boolean) {
@@ -58,16 +58,16 @@ async function converse<Item>(job: ChatJob<Item>, options: RunOptions, usage: Us
   await withModelRun(model, { usage, inputs: () => [] }, options, async (run) => {
     let open = job.items;
     for (let attempt = 0; attempt < TRIES.inAll && open.length > 0; attempt++) {
-      const items = open.map((item) => ({ item, prompt: job.prompt(item, attempt), isCached: true }));
+      const items = open.map((item) => ({ item, prompt: job.prompt(item, attempt) }));
       const misses: Item[] = [];
       type Call = (typeof items)[number];
       const work = {
         items,
         key: ({ prompt }: Call) => [prompt, attempt],
         onValue(value: ChatReply | Rejection, index: number) {
-          const { item, prompt, isCached } = items[index]!;
+          const { item, prompt } = items[index]!;
           const outcome = outcomeOf(value, prompt);
-          job.onOutcome?.(outcome, item, isCached);
+          job.onOutcome?.(outcome, item);
           if (outcome.reply && isMiss(outcome, item)) misses.push(item);
         },
       };
@@ -80,7 +80,6 @@ async function converse<Item>(job: ChatJob<Item>, options: RunOptions, usage: Us
           order: (missing) => missing.filter(({ item }) => (paid.get(item) ?? 0) < TRIES.inOneRun),
           isKept: (value) => !("refused" in value),
           async compute([call]) {
-            call!.isCached = false;
             paid.set(call!.item, (paid.get(call!.item) ?? 0) + 1);
             return run.compute(call!.prompt);
           },
@@ -106,7 +105,7 @@ function chatModel(served: ServedModel, options: RunOptions) {
     identity: [served.address, served.model],
     characters: ({ instructions, turns }) => sum([instructions, ...turns].map(characterCount)),
     open() {
-      const { ask, mostCalls } = openChat(served, options);
+      const { ask, concurrency } = openChat(served, options);
       async function run(prompt: ChatPrompt) {
         try {
           const reply = await ask(prompt);
@@ -116,7 +115,7 @@ function chatModel(served: ServedModel, options: RunOptions) {
           return { values: [{ refused: error.refused, message: error.message }], tokens: 0 };
         }
       }
-      return { mostCalls, run };
+      return { concurrency, run };
     },
   });
 }

@@ -237,13 +237,15 @@ export class ModelRun<Input, Work, Result extends UnitResult> {
   async each<Unit>(units: Iterable<Unit>, action: (unit: Unit) => Promise<void>): Promise<void> {
     const backend = await this.backend();
     const failures: unknown[] = [];
+    // A paid call keeps its place until its reply is stored, so that a kill loses no more than were under way.
+    const perWorker = this.model.engine ? UNITS_PER_WORKER : 1;
     let active = 0;
     let wake = () => {};
     const change = () => new Promise<void>((resolve) => (wake = resolve));
     const recount = setInterval(() => wake(), RECOUNT_MS);
     try {
       for (const unit of units) {
-        while (active >= UNITS_PER_WORKER * (backend.concurrency() || 1)) await change();
+        while (active >= perWorker * (backend.concurrency() || 1)) await change();
         if (failures.length > 0) break;
         this.options.signal?.throwIfAborted();
         active++;

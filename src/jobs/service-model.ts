@@ -1,7 +1,7 @@
 import type { SignatureParts } from "../record/common.js";
 import { sum } from "../stats/descriptive.js";
 import { contentHash } from "../store/content-hash.js";
-import type { UnitResult } from "./handler.js";
+import type { Backend, UnitResult } from "./handler.js";
 import type { ScoringModel } from "./model-run.js";
 
 /** Code points, as the services count them. */
@@ -17,7 +17,7 @@ interface PaidService<Input, Work, Result> {
   /** Where a published limit sets the pace. */
   perMinute?: number;
   /** Called only when something is to be sent, so cached replies need no key. */
-  open(): { mostCalls: number; run(work: Work): Promise<Result> };
+  open(): Pick<Backend<Work, Result>, "concurrency" | "run">;
 }
 
 /** Fits a service to the pipeline. Its cache keys hold no hash of our code. */
@@ -41,16 +41,7 @@ export function serviceModel<Input, Work, Result extends UnitResult>(
       engine: null,
       signature,
       key: (content) => contentHash([...identity, content]),
-      async open() {
-        const { mostCalls, run } = service.open();
-        return {
-          concurrency: () => mostCalls,
-          isStaged: () => false,
-          ready: async () => {},
-          run,
-          close: async () => {},
-        };
-      },
+      open: async () => ({ ...service.open(), isStaged: () => false, ready: async () => {}, close: async () => {} }),
     }),
   };
 }

@@ -53,15 +53,14 @@ export interface Api {
 
 interface ApiCall<Reply> {
   path: string;
-  /** Made when the call's turn comes. */
-  json(): unknown;
+  json: unknown;
   amount?: number;
   /** Undefined for a body that lacks what is `expected`. */
   read(body: unknown): Reply | undefined;
   expected: string;
 }
 
-export function callsAtOnce(): number {
+function callsAtOnce(): number {
   const most = process.env.LINGRANK_CALLS?.trim() || String(MOST_CALLS);
   if (/^[1-9]\d{0,2}$/.test(most)) return Number(most);
   throw new LingrankError("bad-option", "LINGRANK_CALLS must be a whole number from 1 to 999.");
@@ -101,19 +100,16 @@ const wordsSchema = z.union([
 
 /**
  * Calls one service. The first call goes alone, so that a wrong key costs one. More go side by side while the service
- * keeps up, half as many whenever it is busy, and none after a failure.
+ * keeps up, and half as many whenever it is busy.
  */
 export class ApiClient {
-  readonly mostCalls: number;
+  readonly #mostCalls: number;
   readonly #key: string;
   readonly #address: string;
   readonly #kept: string;
   readonly #limit: RateLimit | undefined;
-  readonly #waiting: (() => void)[] = [];
   #width = 1;
-  #active = 0;
   #answered = 0;
-  #failure: unknown;
 
   constructor(
     private readonly api: Api,
@@ -123,37 +119,14 @@ export class ApiClient {
     this.#address = addressOf({ ...api.address, usual: api.address.forKey?.(this.#key) ?? api.address.usual });
     this.#kept = `${api.goods} received so far are in the cache.`;
     this.#limit = api.perMinute ? new RateLimit(api.perMinute) : undefined;
-    this.mostCalls = api.mostCalls ?? callsAtOnce();
+    this.#mostCalls = api.mostCalls ?? callsAtOnce();
   }
+
+  /** How many calls may be under way just now. */
+  readonly concurrency = (): number => Math.floor(this.#width);
 
   /** `seconds` are those of the try that succeeded. */
-  async post<Reply>(call: ApiCall<Reply>): Promise<{ reply: Reply; seconds: number }> {
-    await new Promise<void>((start) => {
-      this.#waiting.push(start);
-      this.#admit();
-    });
-    try {
-      const result = await this.#send(call);
-      this.#answered++;
-      this.#width = Math.min(this.mostCalls, this.#width + 1 / this.#width);
-      return result;
-    } catch (error) {
-      if (!(error instanceof RefusedError)) this.#failure ??= error;
-      throw error;
-    } finally {
-      this.#active--;
-      this.#admit();
-    }
-  }
-
-  #admit(): void {
-    while (this.#active + 1 <= this.#width && this.#waiting.length > 0) {
-      this.#active++;
-      this.#waiting.shift()!();
-    }
-  }
-
-  async #send<Reply>({ path, json, amount = 1, read, expected }: ApiCall<Reply>) {
+  async post<Reply>({ path, json, amount = 1, read, expected }: ApiCall<Reply>) {
     const { name, key, address } = this.api;
     const { signal } = this.control;
     // Under a rate limit, a call keeps its place for as long as others get through.
@@ -176,16 +149,18 @@ export class ApiClient {
     // Only this header is taken off at a redirect to another origin.
     const redirect = key.header === "authorization" ? "follow" : "manual";
     const attempt = async () => {
-      if (this.#failure) throw this.#failure;
       const started = performance.now();
-      const request = { signal, headers, redirect, json: json() } as const;
+      const request = { signal, headers, redirect, json } as const;
       const body = await httpRequest(service, this.#address + path, request, readJson);
       const reply = read(body);
       if (reply !== undefined) return { reply, seconds: (performance.now() - started) / 1000 };
       throw new LingrankError("service", `${name}'s reply does not hold ${expected}${this.#words(body)}.${advice}`);
     };
-    if (this.#limit && !this.#failure) await pause(this.#limit.book(amount, performance.now()), signal);
-    return withRetries(attempt, this.control, () => progress);
+    if (this.#limit) await pause(this.#limit.book(amount, performance.now()), signal);
+    const result = await withRetries(attempt, this.control, () => progress);
+    this.#answered++;
+    this.#width = Math.min(this.#mostCalls, this.#width + 1 / this.#width);
+    return result;
   }
 
   async #refusal(response: Response): Promise<LingrankError> {

@@ -1,5 +1,6 @@
 // https://platform.openai.com/docs/api-reference/chat/create, and the servers that copy it.
 
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { LingrankError } from "../errors.js";
 import type { Control } from "../options.js";
@@ -125,15 +126,12 @@ export function openChat({ name, model, address }: ServedModel, control: Control
   }
 
   async function ask(prompt: ChatPrompt): Promise<ChatReply> {
-    let sent = "";
-    const isOutdated = () => sent !== JSON.stringify(requestOf(prompt));
+    const json = requestOf(prompt);
+    const isOutdated = () => !isDeepStrictEqual(json, requestOf(prompt));
     try {
       const { reply: body, seconds } = await client.post({
         path: "/chat/completions",
-        json() {
-          sent = JSON.stringify(requestOf(prompt));
-          return requestOf(prompt);
-        },
+        json,
         read: (body) => replySchema.safeParse(body).data,
         expected: "a chat message",
       });
@@ -153,7 +151,7 @@ export function openChat({ name, model, address }: ServedModel, control: Control
     }
     return ask(prompt);
   }
-  return { ask, mostCalls: client.mostCalls };
+  return { ask, concurrency: client.concurrency };
 }
 
 const OPENING = /^\s*(<(think|thinking|thought)>|\[THINK\])/;

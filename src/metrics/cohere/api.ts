@@ -39,14 +39,14 @@ export function openCohere(model: string, control: Control) {
   async function run(texts: string[]): Promise<CohereVectors> {
     const { reply } = await client.post({
       path: "/v2/embed",
-      json: () => ({ model, texts, input_type: INPUT_TYPE, embedding_types: ["float"], truncate: "END" }),
+      json: { model, texts, input_type: INPUT_TYPE, embedding_types: ["float"], truncate: "END" },
       amount: texts.length,
       read: (body) => vectorsIn(body, texts.length),
       expected: `one usable vector for each of the ${texts.length} texts sent`,
     });
     return reply;
   }
-  return { mostCalls: client.mostCalls, run };
+  return { concurrency: client.concurrency, run };
 }
 
 function vectorsIn(body: unknown, count: number): CohereVectors | undefined {
