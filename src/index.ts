@@ -14,9 +14,10 @@ export type { CompareRecord } from "./record/compare.js";
 export type { Device, ModelSource, Precision } from "./record/engine.js";
 export type { LanguageResult, LanguagesRecord, RankingScore } from "./record/languages.js";
 export type { Plan, PlanStep } from "./record/plan.js";
-export type { RecordOf, RunKind, RunRecord } from "./record/run.js";
+export type { RecordOf, RunKind, RunRecord, SavedKind, SavedRecord } from "./record/run.js";
 export type { MetricKind, ScoredRow, ScoreRecord } from "./record/score.js";
 export type { ThresholdsRecord } from "./record/thresholds.js";
+export type { TranslatedRow, TranslateRecord, TranslatorResult } from "./record/translate.js";
 export type {
   GatedLanguage,
   HeadToHead,
@@ -33,6 +34,7 @@ export type { VerifyRecord } from "./record/verify.js";
 export { loadRun } from "./runs/load.js";
 export type { Estimate } from "./stats/intervals.js";
 export type { Rank } from "./stats/significance.js";
+export type { TranslateOptions } from "./translate/translate.js";
 export type { CalibrateOptions } from "./translations/calibrate.js";
 export type { PairOptions } from "./translations/gate/pairs.js";
 export type { TranslationsOptions } from "./translations/rank-translations.js";
@@ -57,6 +59,12 @@ const languages = () => import("./languages/rank-languages.js");
 export const rankLanguages = lazily(languages, "rankLanguages");
 /** What `rankLanguages` would download, hold in memory and take. */
 export const planLanguages = lazily(languages, "planLanguages");
+
+const translating = () => import("./translate/translate.js");
+/** Sends a file's segments to translation services, served models and commands. */
+export const translate = lazily(translating, "translate");
+/** What `translate` would send. */
+export const planTranslate = lazily(translating, "planTranslate");
 
 const translations = () => import("./translations/rank-translations.js");
 /** Says which translation solutions are better in each language, as far as two independent metrics agree on it. */

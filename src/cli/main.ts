@@ -15,6 +15,7 @@ const COMMANDS: Record<string, CommandEntry> = {
   languages: { usage: "<model>", summary: "rank a model's languages", load: () => import("./commands/languages.js") },
   accuracy: { usage: "<model>", summary: "ask a model multiple-choice questions in each language", load: () => import("./commands/accuracy.js") },
   compare: { usage: "<run>...", summary: "set runs side by side", load: () => import("./commands/compare.js") },
+  translate: { usage: "<source>", summary: "collect translations from services, served models and commands", load: () => import("./commands/translate.js") },
   translations: { usage: "<input>...", summary: "say which translation solution is better, where the metrics agree", load: () => import("./commands/translations.js") },
   score: { usage: "<input>...", summary: "add metric scores to translations", load: () => import("./commands/score.js") },
   calibrate: { usage: "<input>...", summary: "derive minimum agreements once and freeze them", load: () => import("./commands/calibrate.js") },

@@ -3,7 +3,7 @@ import type { Control } from "../options.js";
 import { type Column, countColumn, numberColumn, textColumn } from "../present/columns.js";
 import { counted, formatBytes, formatDuration, NOT_MEASURED, type NumberFormat } from "../present/format.js";
 import type { Plan, PlanStep } from "../record/plan.js";
-import type { RunRecord } from "../record/run.js";
+import type { SavedRecord } from "../record/run.js";
 import { jsonPieces } from "../runs/json.js";
 import { Interrupted } from "./exit.js";
 import type { OutputFlags, RunFlags } from "./options.js";
@@ -44,7 +44,7 @@ type Rendered = string | Generator<string>;
 type LibraryCall<Input, Options, Result> = (input: Input, options: Options) => Promise<Result>;
 
 /** The action of a command that runs a model. `choose` gives the library's function and its dry run. */
-export function modelAction<Input, Flags extends RunFlags, Run extends RunRecord>(
+export function modelAction<Input, Flags extends RunFlags, Run extends SavedRecord>(
   choose: (library: Library) => [run: LibraryCall<Input, Flags, Run>, plan: LibraryCall<Input, Flags, Plan>],
   render: (record: Run, flags: Flags) => Rendered,
 ) {
@@ -57,7 +57,7 @@ export function modelAction<Input, Flags extends RunFlags, Run extends RunRecord
 }
 
 /** Every command ends here. A result that cannot be saved is still printed. */
-export async function present<Run extends RunRecord>(
+export async function present<Run extends SavedRecord>(
   record: Run,
   flags: OutputFlags,
   render: (record: Run) => Rendered,
@@ -68,8 +68,9 @@ export async function present<Run extends RunRecord>(
   } finally {
     await print(record, flags, render);
   }
-  if (out !== undefined)
-    display.show({ type: "notice", message: `Saved in ${out}. Open ${join(out, "report.html")}.` });
+  if (out === undefined) return;
+  const next = record.kind === "translate" ? "Give it to `lingrank translations`" : `Open ${join(out, "report.html")}`;
+  display.show({ type: "notice", message: `Saved in ${out}. ${next}.` });
 }
 
 /** The answer to `--dry-run`. It is never saved. */

@@ -4,6 +4,7 @@ import { compareRecordSchema } from "./compare.js";
 import { languagesRecordSchema } from "./languages.js";
 import { scoreRecordSchema } from "./score.js";
 import { thresholdsRecordSchema } from "./thresholds.js";
+import { translateRecordSchema } from "./translate.js";
 import { translationsRecordSchema } from "./translations.js";
 
 export const runRecordSchema = z.discriminatedUnion("kind", [
@@ -13,15 +14,19 @@ export const runRecordSchema = z.discriminatedUnion("kind", [
   scoreRecordSchema,
   translationsRecordSchema,
   thresholdsRecordSchema,
+  translateRecordSchema,
 ]);
 
 /** The result of any command that `--out` can keep. */
-export type RunRecord = z.infer<typeof runRecordSchema>;
+export type SavedRecord = z.infer<typeof runRecordSchema>;
+export type SavedKind = SavedRecord["kind"];
+/** One that holds scores, and so has a report. */
+export type RunRecord = Exclude<SavedRecord, { kind: "translate" }>;
 export type RunKind = RunRecord["kind"];
-export type RecordOf<Kind extends RunKind> = Extract<RunRecord, { kind: Kind }>;
+export type RecordOf<Kind extends SavedKind> = Extract<SavedRecord, { kind: Kind }>;
 
 /** An older record that did not come through `loadRun` lacks the fields that have defaults. */
-export function upToDate<Run extends RunRecord>(record: Run): Run {
+export function upToDate<Run extends SavedRecord>(record: Run): Run {
   const isOlder =
     (record.kind === "translations" && !record.languages[0]?.comparisons) ||
     (record.kind === "languages" && !record.baselines) ||

@@ -5,7 +5,7 @@ import { compareRuns } from "../compare/compare-runs.js";
 import { LingrankError } from "../errors.js";
 import { lastPart } from "../present/format.js";
 import { isParallel } from "../present/languages.js";
-import { type RunRecord, upToDate } from "../record/run.js";
+import { type RunRecord, type SavedRecord, upToDate } from "../record/run.js";
 import { groupBy } from "../stats/descriptive.js";
 import { VERSION } from "../version.js";
 import { accuracyPage } from "./languages/accuracy.js";
@@ -17,9 +17,15 @@ import { scorePage } from "./translations/score.js";
 import { thresholdsPage } from "./translations/thresholds.js";
 
 /** One self-contained HTML page about the runs. Runs that can be compared are also set side by side. */
-export async function renderReport(records: readonly RunRecord[]): Promise<string> {
+export async function renderReport(records: readonly SavedRecord[]): Promise<string> {
   if (records.length === 0) throw new LingrankError("bad-option", "A report needs one run or more.");
-  return renderDocument(pagesOf(records.map(upToDate)));
+  return renderDocument(pagesOf(records.map(scored).map(upToDate)));
+}
+
+function scored(record: SavedRecord): RunRecord {
+  if (record.kind !== "translate") return record;
+  const advice = "Give its folder to `lingrank translations`, whose --out writes a report.";
+  throw new LingrankError("bad-input", `A translate run holds no scores to report. ${advice}`);
 }
 
 function pagesOf(records: readonly RunRecord[]): RunPage[] {

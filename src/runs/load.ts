@@ -2,14 +2,14 @@ import { join } from "node:path";
 import { badInput, inspect, LIMITS, quoted, unreadable } from "../formats/input.js";
 import { readText, streamText } from "../formats/text/decode.js";
 import { RECORD_FORMAT } from "../record/common.js";
-import { type RecordOf, type RunKind, runRecordSchema } from "../record/run.js";
+import { type RecordOf, runRecordSchema, type SavedKind } from "../record/run.js";
 import { VERSION } from "../version.js";
 
 export const RECORD_FILE = "run.json";
 const KINDS: string[] = runRecordSchema.options.map(({ shape }) => shape.kind.value);
 
 /** Reads a folder that `saveRun` wrote, or a record's JSON. With `kinds`, a run of any other kind is refused. */
-export async function loadRun<Kind extends RunKind = RunKind>(
+export async function loadRun<Kind extends SavedKind = SavedKind>(
   path: string,
   kinds?: readonly Kind[],
 ): Promise<RecordOf<Kind>> {

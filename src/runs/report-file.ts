@@ -1,5 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
-import type { RunRecord } from "../record/run.js";
+import type { SavedRecord } from "../record/run.js";
 import { renderReport } from "../report/render.js";
 import { publishFile } from "../store/publish.js";
 import { checksum, isReplaceable, notOurs } from "./ownership.js";
@@ -18,7 +18,7 @@ export async function requireReportPlace(path: string): Promise<void> {
 }
 
 /** Writes one page about all the runs. It replaces an earlier report at `path`, and no other file. */
-export async function saveReport(records: readonly RunRecord[], path: string): Promise<void> {
+export async function saveReport(records: readonly SavedRecord[], path: string): Promise<void> {
   await requireReportPlace(path);
   const page = await seal(await renderReport(records));
   await publishFile(path, (temporary) => writeFile(temporary, page));

@@ -2,7 +2,9 @@ import { createReadStream, existsSync } from "node:fs";
 import { access, constants, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { LingrankError } from "../errors.js";
-import { type RunKind, type RunRecord, upToDate } from "../record/run.js";
+import { csvPieces } from "../formats/table/csv-writer.js";
+import { type SavedKind, type SavedRecord, upToDate } from "../record/run.js";
+import { TRANSLATED_TABLE, type TranslateRecord, translatedRowSchema } from "../record/translate.js";
 import { explainDiskError } from "../store/disk.js";
 import { publishFile } from "../store/publish.js";
 import { jsonPieces } from "./json.js";
@@ -12,8 +14,11 @@ import { REPORT_FILE, requireReportPlace, saveReport } from "./report-file.js";
 import { placeReviewSheets } from "./review-files.js";
 import { tableNames, tablesOf } from "./tables.js";
 
+const translatedTable = ({ rows }: TranslateRecord) =>
+  [TRANSLATED_TABLE, csvPieces(rows, Object.keys(translatedRowSchema.shape))] as const;
+
 /** Fails now where `saveRun` would fail after a long run. It changes nothing. */
-export async function checkRunFolder(folder: string, kind: RunKind): Promise<void> {
+export async function checkRunFolder(folder: string, kind: SavedKind): Promise<void> {
   if (folder === "") throw new LingrankError("bad-option", "--out needs the name of a folder.");
   let nearest = resolve(folder);
   while (!existsSync(nearest)) nearest = dirname(nearest);
@@ -21,26 +26,28 @@ export async function checkRunFolder(folder: string, kind: RunKind): Promise<voi
   await access(`${nearest}/`, constants.W_OK).catch((error) => Promise.reject(explainDiskError(error, folder)));
 
   const ledger = await readLedger(folder);
-  if (ledger.kind !== null && ledger.kind !== kind && existsSync(join(folder, RECORD_FILE))) {
+  const holdsRun = [RECORD_FILE, TRANSLATED_TABLE].some((name) => existsSync(join(folder, name)));
+  if (ledger.kind !== null && ledger.kind !== kind && holdsRun) {
     const loss = `${folder} holds a run of kind ${ledger.kind}, which this one would replace.`;
     throw new LingrankError("bad-option", `${loss} Give --out another folder.`);
   }
-  for (const name of [RECORD_FILE, ...tableNames(kind)]) {
+  for (const name of [RECORD_FILE, ...(kind === "translate" ? [TRANSLATED_TABLE] : tableNames(kind))]) {
     if (!(await isUntouched(folder, name, ledger))) throw notOurs(join(folder, name));
   }
-  await requireReportPlace(join(folder, REPORT_FILE));
+  if (kind !== "translate") await requireReportPlace(join(folder, REPORT_FILE));
 }
 
 /**
  * Keeps a run in a folder: run.json, CSV tables, report.html and any review sheets. It replaces an earlier run of
  * the same kind, and never a file that somebody else wrote or changed.
  */
-export async function saveRun(run: RunRecord, folder: string): Promise<void> {
+export async function saveRun(run: SavedRecord, folder: string): Promise<void> {
   const record = upToDate(run);
   await checkRunFolder(folder, record.kind);
   const before = await readLedger(folder);
   const review = record.kind === "translations" ? await placeReviewSheets(record, folder, before) : null;
-  const files = [[RECORD_FILE, jsonPieces(record)] as const, ...tablesOf(record), ...(review?.sheets ?? [])];
+  const tables = record.kind === "translate" ? [translatedTable(record)] : tablesOf(record);
+  const files = [[RECORD_FILE, jsonPieces(record)] as const, ...tables, ...(review?.sheets ?? [])];
 
   const after: Ledger = { kind: record.kind, files: { ...review?.kept } };
   const meanwhile = { ...after, files: { ...before.files } };
@@ -53,7 +60,7 @@ export async function saveRun(run: RunRecord, folder: string): Promise<void> {
       await writeLedger(folder, meanwhile);
     });
   }
-  await saveReport([record], join(folder, REPORT_FILE));
+  if (record.kind !== "translate") await saveReport([record], join(folder, REPORT_FILE));
   for (const name of Object.keys(before.files)) {
     if (!after.files[name] && (await isUntouched(folder, name, before))) await rm(join(folder, name), { force: true });
   }

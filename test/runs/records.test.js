@@ -13,7 +13,7 @@ import { scratch } from "../support/scratch.js";
 const saved = (contents) => scratch({ "run.json": typeof contents === "string" ? contents : JSON.stringify(contents) });
 
 test("the stored records of every format still load and report", async () => {
-  assert.deepEqual(runRecordSchema.options.map(({ shape }) => shape.kind.value).sort(), KINDS.toSorted());
+  assert.deepEqual(runRecordSchema.options.map(({ shape }) => shape.kind.value).sort(), [...KINDS, "translate"].sort());
   for (const format of readdirSync(fixture("records"))) {
     for (const kind of KINDS) {
       const record = await loadRun(fixture(`records/${format}/${kind}.json`));
