@@ -36,17 +36,15 @@ export function isHubName(name: string): boolean {
   return NAME.test(name);
 }
 
-/** The last may follow a commit: it tells one GGUF model's revision from another's. */
+/** A GGUF model's own revision is a commit, a dot and a hash of its path. */
 const TAGGED = /^([^:@]+):([^@]+)(?:@(?:([0-9a-f]{40})\.[0-9a-f]{12}|(.+)))?$/;
 const GGUF_PAGE = /^([^/]+\/[^/]+)\/(?:blob|resolve)\/([^/]+)\/([^?]+\.gguf)(?:\?.*)?$/i;
 
 /** A model's name may end in a `tag`, which chooses among GGUF files: `owner/name:Q4_K_M@revision`. */
 export function parseModelName(input: string): HubName & { tag?: string } {
   const bare = input.replace(HUB_PAGE, "").replace(/^(huggingface|hf)\.co\//, "");
-  const [, name, tag, commit, revision = commit ?? "main"] =
-    TAGGED.exec(
-      bare.replace(GGUF_PAGE, (_, name, revision, path) => `${name}:${unescapeUrl(path)}@${unescapeUrl(revision)}`),
-    ) ?? [];
+  const tagged = bare.replace(GGUF_PAGE, (_, name, revision, path) => unescapeUrl(`${name}:${path}@${revision}`));
+  const [, name, tag, commit, revision = commit ?? "main"] = TAGGED.exec(tagged) ?? [];
   // A drive's letter is no name.
   if (!name || name.length === 1 || !isHubName(name) || tag!.startsWith("/")) return parseHubName(bare, "model");
   return { ...parseHubName(`${name}@${revision}`, "model"), tag };

@@ -76,8 +76,8 @@ function ropeScaling({ metadata, ropeFactors }: GgufFile) {
 }
 
 /** Which blocks have a sliding window. Unless the file lists them, of every `period` the last has none. */
-export function windowConfig(file: GgufFile, period: number) {
-  const window = file.metadata.number(".attention.sliding_window");
+export function windowConfig(file: GgufFile, period: number, usualWindow?: number) {
+  const window = file.metadata.number(".attention.sliding_window") ?? usualWindow;
   const pattern = file.metadata.numbers(".attention.sliding_window_pattern") ?? [period];
   const slides = (block: number) => window && (pattern.length > 1 ? pattern[block] : (block + 1) % pattern[0]!);
   return {

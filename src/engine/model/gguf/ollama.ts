@@ -12,6 +12,7 @@ const KEYS = {
   ".attention.temperature_scale": ".rope.scaling_beta",
 };
 
+/** Only its files have these. */
 const OWN_KEYS = [".mm.tokens_per_image", "tokenizer.ggml.add_padding_token"];
 
 /** Its converter leaves a pre-tokenizer that it does not know unnamed, and its engine goes by the architecture. */
@@ -26,6 +27,7 @@ export function respellOllama({ metadata }: GgufFile): void {
   const { architecture } = metadata;
   const fill = (key: string, value: string | number | boolean) => metadata.set(key, metadata.get(key) ?? value);
 
+  // Its files of the larger Gemma 3 models leave out their linear scaling.
   const isOllamas = !metadata.get(".rope.freq_base") || OWN_KEYS.some((key) => metadata.get(key) !== undefined);
   if (architecture === "gemma3" && isOllamas && metadata.requireNumber(".context_length") >= 131_072) {
     fill(".rope.scaling.factor", 8);

@@ -8,18 +8,16 @@ const gemma: GgufFamily = () => ({ config: { model_type: "gemma" }, layout: with
 const GEMMA2_LAYOUT = { ...LLAMA_LAYOUT, ...OUTPUT_NORMS, pre_feedforward_layernorm: "ffn_norm" };
 
 /** No file holds the scale of attention. Like llama.cpp, this knows the 27B model, whose scale differs, by its depth. */
-function gemma2Config(file: GgufFile, period: number, blocksOf27B: number) {
+function attentionScalar(file: GgufFile, blocksOf27B: number): number {
   const { hidden_size, num_attention_heads, head_dim } = llamaConfig(file);
-  return {
-    ...windowConfig(file, period),
-    query_pre_attn_scalar: blocksIn(file) === blocksOf27B ? hidden_size / num_attention_heads : head_dim,
-  };
+  return blocksIn(file) === blocksOf27B ? hidden_size / num_attention_heads : head_dim;
 }
 
 const gemma2: GgufFamily = (file) => ({
   config: {
     model_type: "gemma2",
-    ...gemma2Config(file, 2, 46),
+    ...windowConfig(file, 2, 4096),
+    query_pre_attn_scalar: attentionScalar(file, 46),
     attn_logit_softcapping: file.metadata.number(".attn_logit_softcapping") ?? 50,
     final_logit_softcapping: file.metadata.number(".final_logit_softcapping") ?? 30,
   },
@@ -29,7 +27,8 @@ const gemma2: GgufFamily = (file) => ({
 const gemma3: GgufFamily = (file) => ({
   config: {
     model_type: "gemma3_text",
-    ...gemma2Config(file, 6, 62),
+    ...windowConfig(file, 6),
+    query_pre_attn_scalar: attentionScalar(file, 62),
     rope_theta: file.metadata.number(".rope.freq_base") ?? 1_000_000,
     rope_local_base_freq: file.metadata.number(".rope.freq_base_swa") ?? 10_000,
     final_logit_softcapping: file.metadata.number(".final_logit_softcapping") || null,
