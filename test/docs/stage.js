@@ -1,7 +1,8 @@
-// What the manual's commands expect to find: a hub, and a folder with the files that they name. All but WMT is made up.
+// What the manual's commands expect to find: a hub, services, and a folder with the files that they name. All but WMT is made up.
 
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { after } from "node:test";
 import { rankLanguages, saveRun } from "../../dist/index.js";
 import { formatCsv } from "../support/csv.js";
 import { madeUpTexts } from "../support/made-up-corpus.js";
@@ -10,6 +11,7 @@ import { dataPath } from "../support/needs.js";
 import { fixture, ROOT } from "../support/paths.js";
 import { tinyMetricX } from "../support/quality.js";
 import { filesIn, scratch } from "../support/scratch.js";
+import { deeplServer, googleServer, openaiServer } from "../support/service-servers.js";
 import { madeUpRows, tableFile } from "../support/translation-tables.js";
 
 const each = (words, file) => Object.fromEntries(words.split(" ").map(file));
@@ -54,6 +56,10 @@ const REPOSITORIES = [
   [/./, DECODER],
 ];
 
+await deeplServer({ after });
+await googleServer({ after });
+await openaiServer({ after }, (text, call) => (call.response_format ? `{"score": ${text.length % 100}}` : `A: ${text}`));
+
 /** Serves a tiny model with random weights, or a few made-up sentences, under every name. */
 export async function standInHub() {
   const hub = await mockHub({});
@@ -78,6 +84,7 @@ const tatoeba = (pair) => eng.map((line) => `${pair.replace("-", "\t")}\t${line}
 const FILES = {
   ...each("MODEL my-model my-adapter base-model tuned-model", (name) => [name, DECODER]),
   "support-replies": each("en de th", (id) => [`${id}.txt`, linesIn(id).join("\n")]),
+  "locales/en.json": JSON.stringify({ ...eng }),
   "tickets.csv": formatCsv(
     ["language", "text"],
     linesIn("de").map((text) => ["de", text]),
