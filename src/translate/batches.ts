@@ -59,52 +59,58 @@ async function runOrder<Settings>(
     order.texts.map((source) => ({ source, ...service.shield(source) })),
     ({ sent }) => sent,
   );
-  const unsent: string[] = [];
-  await withModelRun(model, { usage, inputs: () => [] }, options, async (run) => {
-    for (const language of order.into) {
-      const settings = service.settings(order.from, language);
-      const waiting = new Set(shielded.keys());
-      function deliver(sent: string, answer: Answer): void {
-        if ("text" in answer) waiting.delete(sent);
-        for (const { source, restore } of shielded.get(sent)!) {
-          const tokens = { inputTokens: null, outputTokens: null };
-          order.deliver(
-            source,
-            language,
-            "text" in answer ? { ...answer, ...tokens, text: restore(answer.text) } : answer,
-          );
-        }
-      }
-      const workOn = (items: string[]) => ({
-        items,
-        key: (text: string) => [settings, text],
-        onValue: (answer: Answer, index: number) => deliver(items[index]!, answer),
-      });
-      if (!sends) {
-        for (const text of (await run.readCached(workOn([...waiting]))).keys()) unsent.push(text);
-        continue;
-      }
+  return withModelRun(model, { usage, inputs: () => [] }, options, async (run) => {
+    const parts = order.into.map((language) =>
+      partOf(language, service.settings(order.from, language), shielded, order),
+    );
+    for (const { work } of parts) await run.readCached(work());
+    const unsent = parts.flatMap(({ work }) => work().items);
+    for (const { language, settings, work } of sends ? parts : []) {
       try {
         // One text can get its whole call refused, so the texts of such a call go again alone.
         for (const unitSize of [service.size.texts, 1]) {
           await run.cached({
-            ...workOn([...waiting]),
+            ...work(),
             label: `${service.label} (${language.name})`,
             unitSize,
             unitBytes: service.size.bytes,
-            inputs: (texts) => texts,
+            // The notice comes once, and is for all the languages.
+            inputs: () => unsent,
             bytes: inputBytes,
-            isKept: (answer) => "text" in answer,
+            isKept: (answer) => "text" in answer && answer.text !== "",
             compute: (texts) => run.compute({ texts, settings }),
           });
         }
       } catch (error) {
         if (!(error instanceof RefusedError)) throw error;
-        for (const sent of waiting) deliver(sent, { refusal: error.message });
+        const { items, onValue } = work();
+        for (const index of items.keys()) onValue({ refusal: error.message }, index);
       }
     }
+    return model.estimate(unsent);
   });
-  return model.estimate(unsent);
+}
+
+/** One language of an order. `work` gives the texts, as they are sent, that have no translation yet. */
+function partOf<Settings>(
+  language: Locale,
+  settings: Settings,
+  shielded: Map<string, (Shielded & { source: string })[]>,
+  { deliver }: Order,
+) {
+  const waiting = new Set(shielded.keys());
+  function work() {
+    const items = [...waiting];
+    function onValue(answer: Answer, index: number): void {
+      if ("text" in answer) waiting.delete(items[index]!);
+      for (const { source, restore } of shielded.get(items[index]!)!) {
+        const tokens = { inputTokens: null, outputTokens: null };
+        deliver(source, language, "text" in answer ? { ...answer, ...tokens, text: restore(answer.text) } : answer);
+      }
+    }
+    return { items, key: (text: string) => [settings, text], onValue };
+  }
+  return { language, settings, work };
 }
 
 function batchModel<Settings>(service: BatchService<Settings>, control: Control) {

@@ -15,7 +15,7 @@ export interface Shielded {
 /** HTML would fold these into a space, or XML refuse them. */
 const SPACING = /(\s*[\p{Cc}\u2028\u2029][\s\p{Cc}]*)/u;
 const MARK =
-  /<span\b[^>]*?\bid="(\d+)"[^>]*>.*?<\/span>|<(i|img|br)\b[^>]*?\bid="(\d+)"[^>]*>|<\/(i|img|br)>|&(#?\w+);/gs;
+  /<span\b[^>]*?\bid="(\d+)"[^>]*?(?:\/>|>.*?<\/span>)|<(i|img|br)\b[^>]*?\bid="(\d+)"[^>]*>|<\/(i|img|br)>|&(#?\w+);/gs;
 const ENTITIES = new Map(Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0" }));
 
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");

@@ -58,7 +58,9 @@ const REPOSITORIES = [
 
 await deeplServer({ after });
 await googleServer({ after });
-await openaiServer({ after }, (text, call) => (call.response_format ? `{"score": ${text.length % 100}}` : `A: ${text}`));
+await openaiServer({ after }, (text, call) =>
+  call.response_format ? `{"score": ${text.length % 100}}` : `A: ${text}`,
+);
 
 /** Serves a tiny model with random weights, or a few made-up sentences, under every name. */
 export async function standInHub() {

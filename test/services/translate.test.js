@@ -105,6 +105,14 @@ test("each service gets its own language codes, and a refused language stops no 
   assert.deepEqual([rows.length, warnings.length, ...solutions.map(({ failure }) => failure)], [30, 3, null, null]);
 });
 
+test("the notice before a run counts all its languages", async (t) => {
+  const { calls } = await deeplServer(t);
+  const notices = [];
+  const onProgress = ({ type, message }) => type === "notice" && notices.push([message, calls.length]);
+  await run(["a", "bc"], ["deepl"], { into: ["de", "fr"], onProgress });
+  assert.deepEqual(notices, [["Sending 4 texts (6 characters) to DeepL.", 0]]);
+});
+
 test("a text that is too long is refused alone, and has no row", async (t) => {
   const server = await deeplServer(t);
   server.intercept = ({ text }) => (text.includes("huge") ? { status: 413 } : undefined);
@@ -135,6 +143,14 @@ test("a busy service is tried again, and a spent quota is not", async (t) => {
     servers.map(({ calls }) => calls.length),
     [6, 6, 6],
   );
+});
+
+test("under a tight rate limit every call gets through, and is paid for once", async (t) => {
+  const server = await openaiServer(t);
+  const { calls } = server;
+  server.intercept = () => (calls.length > 12 && calls.length % 4 > 0 ? busy(429) : undefined);
+  assert.equal((await run(numbered(24), ["openai:m"])).rows.length, 24);
+  assert.equal(calls.filter(({ status }) => status === 200).length, 24);
 });
 
 test("a wrong key costs one call, loses nothing that was paid for, and is never shown or stored", async (t) => {
