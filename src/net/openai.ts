@@ -142,7 +142,7 @@ export function openChat({ name, model, address }: ServedModel, control: Control
         ...{ inputTokens: body.usage?.prompt_tokens ?? null, outputTokens: body.usage?.completion_tokens ?? null },
       };
       const hasReasoned = message.reasoning || message.reasoning_content || OPENING.test(reply.content);
-      if (finish !== "length" || !(hasReasoned || reply.content.trim() === "")) return reply;
+      if (finish !== "length" || !(hasReasoned || reply.content === "")) return reply;
       drop("limit");
       if (!isOutdated()) return reply;
     } catch (error) {
