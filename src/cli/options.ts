@@ -1,4 +1,7 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { LingrankError } from "../errors.js";
 import type { RunOptions } from "../options.js";
 import { DEVICES, PRECISIONS } from "../record/engine.js";
 import type { RunKind } from "../record/run.js";
@@ -27,7 +30,12 @@ async function checkOutFolder(command: Command): Promise<void> {
   const { out } = command.opts<OutputFlags>();
   if (out === undefined) return;
   const { checkRunFolder } = await import("../index.js");
-  await checkRunFolder(out, command.name() === "calibrate" ? "thresholds" : (command.name() as RunKind));
+  const kind = command.name() === "calibrate" ? "thresholds" : (command.name() as RunKind);
+  await checkRunFolder(out, kind);
+  const written = (await import("../runs/tables.js")).tableNames(kind).map((name) => join(out, name));
+  const places = new Set(written.filter(existsSync).map((path) => realpathSync(path)));
+  const input = command.args.find((path) => existsSync(path) && places.has(realpathSync(path)));
+  if (input) throw new LingrankError("bad-option", `--out would replace the input ${input}. Give it another folder.`);
 }
 
 /** Adds the options of every command that runs a model, the output options among them. */
@@ -90,6 +98,9 @@ export function addPairsOption(command: Command): Command {
     .option("--kinds <id=kind>", "say whether a column of imported scores is quality or embedding", parseAssignments);
 }
 
+export const delimiterFlag = (): Option =>
+  new Option("--delimiter <sign>", "what parts a CSV file's cells, where its lines leave that open: ; or tab");
+
 /** Adds the input argument and the options for reading it. Call it after adding the command's own options. */
 export function addInputOptions(command: Command, languages = "only these: codes, names or pairs"): Command {
   return command
@@ -111,5 +122,6 @@ export function addInputOptions(command: Command, languages = "only these: codes
     .option("--shared-segments", "only the segments that every solution has")
     .option("--columns <role=title>", "what the input calls a column or metric: solution=Engine", parseAssignments)
     .option("--language <language>", "the language of an input that names none")
-    .option("--source <path>", "for text files: the source file, or a pattern");
+    .option("--source <path>", "for text and locale files: the source file, or a pattern")
+    .addOption(delimiterFlag());
 }

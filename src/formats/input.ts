@@ -12,6 +12,11 @@ export const LIMITS = {
   nesting: 100,
   /** Bytes of a file that is read whole, and of what an archive or workbook unpacks to. */
   expandedBytes: 500_000_000,
+  /** Bytes of a locale file, whose parsers need many times that in memory. */
+  localeBytes: 50_000_000,
+  /** Values in a JSON or YAML locale file, and copies that YAML's aliases make of one. */
+  messages: 1_000_000,
+  aliases: 1_000,
   columns: 20_000,
   /** Cells in a workbook, and places in the segments-by-solutions grids of all languages together. */
   cells: 50_000_000,

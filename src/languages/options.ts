@@ -1,12 +1,15 @@
 import { z } from "zod";
 import { LingrankError } from "../errors.js";
 import type { CorpusTexts } from "../formats/corpus/corpus.js";
+import { delimiterOption } from "../formats/table/read.js";
 import { checkOptions, checkValue, countOption, listOption, RUN_OPTIONS, type RunOptions } from "../options.js";
 import { RANKING_SCORES, type RankingScore } from "../record/languages.js";
 
 export interface LanguageOptions extends RunOptions {
   /** `udhr` (the default), `opus100`, `flores`, a file or folder, or each language's texts: `{ en: [...], de: [...] }`. */
   corpus?: string | CorpusTexts;
+  /** What parts the cells of a CSV corpus: one sign, or `tab`. Default: the one that fits its lines. */
+  delimiter?: string;
   /** Codes or names, or `["all"]`. Default: all, except for `udhr`, where it is a sample of 16. */
   languages?: readonly string[];
   /** The language that the others are measured against. Default English. */
@@ -41,6 +44,7 @@ const OPTIONS = {
     [z.string(), z.record(z.string(), z.array(z.string()))],
     "expected a name, a path, or lists of texts by language",
   ),
+  delimiter: delimiterOption,
   languages: listOption,
   baseline: z.string(),
   limit: countOption,

@@ -242,6 +242,8 @@ export const FAULT_COLUMNS = {
   empty: countColumn("Empty", (row) => row.empty),
   copied: countColumn("Untranslated", (row) => row.copied),
   lostPlaceholders: countColumn("Lost placeholders", (row) => row.lostPlaceholders),
+  addedPlaceholders: countColumn("Added placeholders", (row) => row.addedPlaceholders),
+  brokenMessages: countColumn("Broken ICU", (row) => row.brokenMessages),
   wrongScript: countColumn("Wrong script", (row) => row.wrongScript),
   unscored: countColumn("Not scored", (row) => row.unscored),
 } satisfies Record<"solution" | FaultKind, Column<SolutionFaults>>;

@@ -28,7 +28,7 @@ export type RecordOf<Kind extends SavedKind> = Extract<SavedRecord, { kind: Kind
 /** An older record that did not come through `loadRun` lacks the fields that have defaults. */
 export function upToDate<Run extends SavedRecord>(record: Run): Run {
   const isOlder =
-    (record.kind === "translations" && !record.languages[0]?.comparisons) ||
+    (record.kind === "translations" && record.languages[0]?.solutions[0]?.brokenMessages === undefined) ||
     (record.kind === "languages" && !record.baselines) ||
     (record.kind === "accuracy" && record.languages[0]?.unreadable === undefined) ||
     (record.kind === "compare" && record.bitsPerByte === undefined);

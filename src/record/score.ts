@@ -14,7 +14,7 @@ export type UsedMetric = z.infer<typeof usedMetricSchema>;
 
 /**
  * Each metric's id is a further key. It holds the score in the metric's own direction, or null.
- * So is `document`, where the input names any.
+ * So are `document`, the input's other columns, and `taggedSource` and `taggedTranslation` where texts have tags.
  */
 const scoredRowSchema = z
   .object({

@@ -65,13 +65,25 @@ const solutionFaultsSchema = z.object({
   empty: z.int().nullable(),
   copied: z.int().nullable(),
   lostPlaceholders: z.int().nullable(),
+  addedPlaceholders: z.int().nullable().default(null),
+  /** ICU messages that do not parse, or lack a branch of the source that the language needs. */
+  brokenMessages: z.int().nullable().default(null),
   wrongScript: z.int().nullable(),
   /** Translations that lack a metric's score. */
   unscored: z.int().default(0),
 });
 export type SolutionFaults = z.infer<typeof solutionFaultsSchema>;
 
-export const FAULT_KINDS = ["missing", "empty", "copied", "lostPlaceholders", "wrongScript", "unscored"] as const;
+export const FAULT_KINDS = [
+  "missing",
+  "empty",
+  "copied",
+  "lostPlaceholders",
+  "addedPlaceholders",
+  "brokenMessages",
+  "wrongScript",
+  "unscored",
+] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
 const faultySegmentSchema = z.object({

@@ -22,6 +22,7 @@ async function prepare(input: TranslationSource, options: ScoreOptions) {
   const scored = await openScoredInput(input, [...new Set([...REFERENCE_FREE_METRICS, ...ids])], {
     ...options,
     judges: true,
+    passesOn: true,
   });
   const { grids, importedAs, warnings } = scored.input;
   const bare = grids.find(({ translations }) => translations === null);
@@ -37,7 +38,7 @@ async function prepare(input: TranslationSource, options: ScoreOptions) {
   return { scored, specs };
 }
 
-/** Scores every translation with the given metrics. Other scores that the input holds are passed on. */
+/** Scores every translation with the given metrics. The input's other columns, and its tags, are passed on. */
 export async function scoreTranslations(input: TranslationSource, options: ScoreOptions = {}): Promise<ScoreRecord> {
   const { scored, specs } = await prepare(input, options);
   await scored.complete(specs);
@@ -52,10 +53,19 @@ export async function planScore(input: TranslationSource, options: ScoreOptions 
   return scored.plan(specs);
 }
 
+/** The input's other columns, each with its title in the output, where it must not pass for one of ours. */
+function passedTitles(grids: readonly SolutionGrid[], metrics: readonly UsedMetric[]): [string, string][] {
+  const ours = ["language", "segment", "solution", "source", "translation", "document", ...metrics.map(({ id }) => id)];
+  const titles = new Set<string>();
+  for (const { passedOn } of grids) for (const cells of passedOn!) for (const title in cells) titles.add(title);
+  return Array.from(titles, (title) => [title, ours.includes(title) || title in {} ? `${title} (input)` : title]);
+}
+
 function inInputOrder(grids: readonly SolutionGrid[], metrics: readonly UsedMetric[]): ScoredRow[] {
   const placed: { place: number; row: ScoredRow }[] = [];
   const hasDocuments = grids.some(({ documents }) => documents !== null);
-  for (const { id: language, segments, documents, solutions, rows, sources, translations, scores } of grids) {
+  const titles = passedTitles(grids, metrics);
+  for (const { id: language, segments, documents, solutions, rows, sources, translations, scores, passedOn } of grids) {
     rows.forEach((place, cell) => {
       if (place < 0) return;
       const segment = Math.floor(cell / solutions.length);
@@ -71,6 +81,7 @@ function inInputOrder(grids: readonly SolutionGrid[], metrics: readonly UsedMetr
         row[metric] = Number.isNaN(score) ? null : score;
       }
       if (hasDocuments) row.document = documents?.[segment] ?? "";
+      for (const [title, own] of titles) row[own] = passedOn![cell]?.[title] ?? "";
       placed.push({ place, row });
     });
   }

@@ -8,20 +8,9 @@ import { openCorpus, openTexts } from "../../dist/formats/corpus/open.js";
 import { useHub } from "../support/mock-hub.js";
 import { oneFile } from "../support/one-file.js";
 import { fixture } from "../support/paths.js";
+import { contents } from "../support/read-back.js";
 import { refuses } from "../support/refuses.js";
 import { scratch } from "../support/scratch.js";
-
-/** A corpus as `{ aligned, "en>de": "one=eins two=zwei" }`. */
-async function contents(path, options) {
-  const { aligned, languages } = await openCorpus(path, options);
-  const found = { aligned };
-  for (const { id, baseline, pairs } of languages) {
-    const rows = await pairs();
-    assert.equal(rows.baseline.length, rows.translation.length);
-    found[`${baseline}>${id}`] = rows.baseline.map((text, row) => `${text}=${rows.translation[row]}`).join(" ");
-  }
-  return found;
-}
 
 const NUMBERS = { aligned: true, "en>de": "one=eins two=zwei", "en>fr": "one=un two=" };
 
@@ -239,4 +228,18 @@ test("plain texts need no baseline and no equal lengths", async () => {
     ["de", "a", "", "b"],
     ["fr", "c"],
   ]);
+});
+
+test("OPUS's downloads of one pair are joined, and files that are no corpus are passed over", async () => {
+  const folder = scratch({
+    "Books.de-en.de": "eins\n",
+    "Books.de-en.en": "one\n",
+    "Books.de-en.xml": "<cesAlign/>",
+    "de-en.txt/Films.de-en.de": "zwei\n",
+    "de-en.txt/Films.de-en.en": "two\n",
+  });
+  assert.deepEqual(await contents(folder), { aligned: false, "en>de": "one=eins two=zwei" });
+  const files = { "en.txt": "one", "de.txt": "eins", "doc_ids.txt": "1", "vref.txt": "x", "README_de.txt": "x" };
+  assert.deepEqual(await contents(scratch(files)), { aligned: true, "en>de": "one=eins" });
+  assert.deepEqual(await contents(scratch({ "test.eng": "a", "test.arb": "b" })), { aligned: true, "eng>arb": "a=b" });
 });

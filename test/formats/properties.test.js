@@ -5,12 +5,17 @@ import { test } from "node:test";
 import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
+import { po } from "gettext-parser";
+import { escapeKey, escapeValue } from "properties-file/escape";
+import { stringify as toYaml } from "yaml";
 import { describeLanguage } from "../../dist/catalog/describe.js";
 import { findLanguages } from "../../dist/catalog/find.js";
-import { readUnits } from "../../dist/formats/bilingual/read.js";
+import { readXliff } from "../../dist/formats/bilingual/xliff.js";
+import { readLocalised } from "../../dist/formats/locale/read.js";
 import { parseScore } from "../../dist/formats/table/numbers.js";
 import { readSheets, readTable } from "../../dist/formats/table/read.js";
 import { collectLines, splitLines } from "../../dist/formats/text/lines.js";
+import { protectedSpans } from "../../dist/formats/translations/markup.js";
 import { readTranslations } from "../../dist/formats/translations/read.js";
 import { formatCsv } from "../support/csv.js";
 import { fixture } from "../support/paths.js";
@@ -122,8 +127,66 @@ test("XLIFF text survives escaping and any inline markup", () => {
       wrapper.split("#").join(text.replaceAll("&", "&amp;").replaceAll("<", "&#60;")),
     );
     const unit = `<trans-unit id="1" xml:space="preserve"><source>a</source><target>${xml.join("")}</target></trans-unit>`;
-    const [{ targets }] = await readUnits(saved("a.xlf", `<xliff><file><body>${unit}</body></file></xliff>`));
+    const [{ targets }] = await readXliff(saved("a.xlf", `<xliff><file><body>${unit}</body></file></xliff>`));
     assert.equal(targets[0].text.replace(/<(g|bx|ex) id="\d"\/?>|<\/g>/g, ""), pieces.map(([text]) => text).join(""));
+  });
+});
+
+const quotedC = (text) => JSON.stringify(text);
+const inXml = (text) => text.replace(/[&<]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+const byKey = (entries, write) => Object.fromEntries(entries.map(([key, text]) => [key, write(text, key)]));
+/** Each writes `[key, text]` entries. */
+const LOCALE_WRITERS = {
+  json: (entries) => JSON.stringify(Object.fromEntries(entries)),
+  arb: (entries) => JSON.stringify({ "@@locale": "de", ...Object.fromEntries(entries) }),
+  yml: (entries) => toYaml({ de: Object.fromEntries(entries) }, { lineWidth: 20 }),
+  properties: (entries) => entries.map(([key, text]) => `${escapeKey(key)} = ${escapeValue(text)}\n`).join(""),
+  strings: (entries) => entries.map((entry) => `/* "c"; */ ${entry.map(quotedC).join("=")};`).join("\n"),
+  xml: (entries) =>
+    `<resources>${entries.map(([key, text]) => `<string name="${key}">${inXml(quotedC(text))}</string>`).join("")}</resources>`,
+  xcstrings: (entries) =>
+    JSON.stringify({
+      sourceLanguage: "de",
+      strings: byKey(entries, (value) => ({ localizations: { de: { stringUnit: { value } } } })),
+    }),
+  po: (entries) =>
+    po.compile(
+      { charset: "utf-8", translations: { "": byKey(entries, (text, msgid) => ({ msgid, msgstr: [text] })) } },
+      { foldLength: 12 },
+    ),
+};
+const localeEntries = fc
+  .array(textOf("aü😀 \n\t\"'\\#=;/*<&@u0"), { minLength: 1, maxLength: 4 })
+  .map((texts) => texts.map((text, at) => [`key ${at}`, `${text}.`]));
+const localeFormat = fc.constantFrom(...Object.keys(LOCALE_WRITERS));
+
+async function localeTexts(extension, contents) {
+  const file = await readLocalised(saved(`de.${extension}`, contents), () => {});
+  return file && [...file.units.map(({ id, targets }) => [id, targets[0].text]), ...(file.catalogs[0]?.messages ?? [])];
+}
+
+test("any text reads back the same from each locale format", () =>
+  check(localeEntries, async (entries) => {
+    for (const [extension, write] of Object.entries(LOCALE_WRITERS))
+      assert.deepEqual(await localeTexts(extension, write(entries)), entries, extension);
+  }));
+
+test("a locale file that is cut off or damaged gives texts or a message, and never a crash", () =>
+  check(localeEntries, localeFormat, fc.nat(), textOf('"\\{[<\n\0'), async (entries, extension, at, rubbish) => {
+    const whole = String(LOCALE_WRITERS[extension](entries));
+    await localeTexts(extension, whole.slice(0, at % whole.length) + rubbish).catch((error) =>
+      assert.equal(error.name, "LingrankError", error.stack),
+    );
+  }));
+
+test("protected spans are in order, apart, and inside the text", () => {
+  const piece = fc.constantFrom("<b>", '<a x="', '">', "{", "}", "{n}", "{n, plural, one {", "%s", "%", "#", "a", " ");
+  return check(fc.array(piece), async (pieces) => {
+    const edges = [0, ...protectedSpans(pieces.join("")).flat(), pieces.join("").length];
+    assert.deepEqual(
+      edges,
+      edges.toSorted((a, b) => a - b),
+    );
   });
 });
 

@@ -6,26 +6,9 @@ import { readHumanRatings } from "../../dist/formats/translations/ratings.js";
 import { readTranslations } from "../../dist/formats/translations/read.js";
 import { oneFile } from "../support/one-file.js";
 import { fixture } from "../support/paths.js";
+import { rowsOf } from "../support/read-back.js";
 import { refuses } from "../support/refuses.js";
 import { scratch } from "../support/scratch.js";
-
-/** The input's rows in their order, as `language|segment|solution|source|translation|lost|metric=score`. */
-async function rowsOf(input, options) {
-  const rows = [];
-  for (const table of (await readTranslations(input, options)).languages) {
-    const width = table.solutions.length;
-    for (const [cell, row] of table.rows.entries()) {
-      const segment = Math.floor(cell / width);
-      const texts = table.translations
-        ? [table.sources[segment], table.translations[cell], table.lostPlaceholders[cell]]
-        : [];
-      const scores = Array.from(table.scores, ([id, values]) => `${id}=${values[cell]}`);
-      if (row >= 0)
-        rows[row] = [table.id, table.segments[segment], table.solutions[cell % width], ...texts, ...scores].join("|");
-    }
-  }
-  return rows;
-}
 
 const csv = (...lines) => oneFile("a.csv", lines.join("\n"));
 
@@ -262,4 +245,51 @@ test("ESA files keep each annotator's latest real rating", async () => {
   assert.deepEqual(await ratingsOf(csv(...fromExcel)), ["en-cs|7|A|60"]);
   await refuses(ratingsOf(csv("Ratings of March", ...rows)), /line 1: expected 12 cells, as in WMT24's ESA files/);
   await refuses(ratingsOf(csv(rows[0], row("p", "A", "TGT", 50, "d", "1.7E+09"))), /line 2: cell 12 should be a time/);
+});
+
+test("WMT's text folders are read in each year's layout", async () => {
+  const years = [
+    ["newstest2020-ende-src.en.txt", "newstestB2020-ende-ref.de.txt", "en-de/newstest2020.en-de.A.7.txt"],
+    ["newstest2021.en-de.src.en", "newstest2021.en-de.ref.B.de", "newstest2021.en-de.hyp.A.7.de"],
+    ["generaltest2023.en-de.src.en", "generaltest2023.en-de.ref.refB.de", "generaltest2023.en-de.hyp.A.7.de"],
+  ];
+  for (const [source, reference, output] of years) {
+    const folder = scratch({
+      [`txt/sources/${source}`]: "Yes\n",
+      [`txt/references/${reference}`]: "Ja\n",
+      [`txt/system-outputs/${output}`]: "Jo\n",
+      [`txt/system-outputs/${output.replace(/\w+test/, "testsuites")}`]: "x\ny\n",
+      "txt/metainfo/generaltest2023.en-de.meta.jsonl": '{"domain": "news", "docid": "d"}\n',
+    });
+    assert.deepEqual(await rowsOf(folder), ["en-de|1|A.7|Yes|Jo|0", "en-de|1|refB|Yes|Ja|0"], source);
+    const [{ documents }] = (await readTranslations(folder)).languages;
+    assert.deepEqual(documents, source.includes("2023") ? ["news/d"] : null);
+  }
+});
+
+test("a long table's reference column is the solution of that name, and domain is a role", async () => {
+  const path = csv("language,solution,source,translation,Gold,Topic", "de,A,Yes,Jo,Ja,x", "de,B,Yes,Jep,Ja,x");
+  const options = { columns: { reference: "Gold", domain: "Topic" }, passesOn: true };
+  assert.deepEqual(await rowsOf(path, options), [
+    "de|Yes|A|Yes|Jo|0",
+    "de|Yes|reference|Yes|Ja|0",
+    "de|Yes|B|Yes|Jep|0",
+  ]);
+  const [{ references, passedOn }] = (await readTranslations(path, options)).languages;
+  assert.deepEqual([references, passedOn[0]], [["reference"], { domain: "x", reference: "Ja" }]);
+  const wide = csv("language,source,A,B,Topic,A xcomet", "de,Yes,Jo,Jep,x,-1");
+  const [table] = (await readTranslations(wide, { columns: { domain: "Topic" }, passesOn: true })).languages;
+  assert.deepEqual(table.passedOn, [{ xcomet: -1, domain: "x" }, { domain: "x" }]);
+});
+
+test("a separator that the lines leave open must be named", async () => {
+  const path = csv("source;A, new;B, old", "Yes, sir;Ja, Herr;Jawohl");
+  await refuses(rowsOf(path, { language: "de" }), /",", ";" part every line.*--delimiter/);
+  assert.equal((await rowsOf(path, { language: "de", delimiter: ";" }))[1], "de|Yes, sir|B, old|Yes, sir|Jawohl|0");
+});
+
+test("a folder with translations.csv is that table, whose costs are no scores", async () => {
+  const table = "language,segment,solution,source,translation,characters,tokens,seconds\nde,1,A,Yes,Ja,3,,0.1";
+  const folder = scratch({ "translations.csv": table });
+  assert.deepEqual([await rowsOf(folder), (await readTranslations(folder)).warnings], [["de|1|A|Yes|Ja|0"], []]);
 });

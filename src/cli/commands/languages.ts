@@ -17,7 +17,7 @@ import {
   TEXTS_COLUMN,
 } from "../../present/languages.js";
 import { type Against, type LanguagesRecord, RANKING_SCORES } from "../../record/languages.js";
-import { addRunOptions, choice, parseCount, parseList, parseNumber } from "../options.js";
+import { addRunOptions, choice, delimiterFlag, parseCount, parseList, parseNumber } from "../options.js";
 import { modelAction } from "../run.js";
 import { legend, plain, table } from "../terminal.js";
 
@@ -37,6 +37,7 @@ export function define(command: Command): void {
     .option("--against-column <name>", "which column holds the figure")
     .option("--unlisted <figure>", "the figure of languages that the table lacks, such as 0", parseNumber)
     .option("--components <k>", "how many eigenvalues double variance takes (default: 10)", parseCount)
+    .addOption(delimiterFlag())
     .option("--monolingual", "the corpus is not parallel: measure bits per byte, tokens and geometry")
     .option("--no-loss", "stop at the last of the layers: faster, but no bits per byte, parity or --max-drop");
   addRunOptions(command).action(modelAction((library) => [library.rankLanguages, library.planLanguages], render));

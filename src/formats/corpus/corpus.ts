@@ -45,6 +45,19 @@ export interface CorpusOptions extends Control {
   baseline?: string;
   /** Codes, names or pairs. Default: all. One that matches nothing is an error. */
   languages?: readonly string[];
+  /** What parts the cells of a CSV file. */
+  delimiter?: string;
+}
+
+export const noticeTo = (options: Control) => (message: string) => options.onProgress?.({ type: "notice", message });
+
+/** Gathers texts in any order by their language. */
+export class TextCollector extends Map<string, Required<CorpusText>> {
+  add(language: string, text: string, id: RowId, place: string): void {
+    if (!this.has(language)) this.set(language, { place, lines: [], ids: [] });
+    this.get(language)!.lines.push(text);
+    this.get(language)!.ids.push(id);
+  }
 }
 
 /** One language's sentences, translations of nothing in particular. */

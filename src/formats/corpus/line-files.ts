@@ -1,20 +1,29 @@
 import { describeLanguage } from "../../catalog/describe.js";
 import { badInput } from "../input.js";
+import { hasFormatExtension } from "../text/other-formats.js";
 
 const TEXT_EXTENSION = /\.(txt|text|dev|devtest)$/i;
-const NOT_A_TEXT = /^(readme|licen[cs]e|copying|notice|changelog|requirements|metadata|notes?)\b|^~\$/i;
+/** Files that come with a corpus and are no part of it. */
+export const NOT_A_TEXT =
+  /^(read[-_ ]?me|licen[cs]es?|copying|copyright|citation|authors|notice|changelog|requirements|metadata|notes?|robots|vref|urls)(?![a-z])|(^|[-_.])(ids|lock)(\.|$)|^~\$/i;
 /** File types whose extension happens to be a language code. */
-const OTHER_EXTENSION = /\.(bak|bat|bin|csv|doc|ini|log|pdf|png|sh|tar|tmp|tmx|tsv|xml|xls|yml|zip)$/i;
+const OTHER_EXTENSION = /\.(bak|bat|bin|cfg|css|log|png|pot|sh|tmp|tmx|xlf)$/i;
 
-const isLanguage = (label: string) => describeLanguage(label).code !== null;
+export const isLanguage = (label: string) => describeLanguage(label).code !== null;
 
 /** `de.txt`, `news.de.txt`, `deu_Latn.devtest` or, where there are none of those, `news.de`. */
 function stemsOf(names: readonly string[]): Map<string, string> {
   const candidates = names.filter((name) => !NOT_A_TEXT.test(name));
   const texts = candidates.filter((name) => TEXT_EXTENSION.test(name));
-  const suffixed = candidates.filter(
-    (name) => name.includes(".") && !OTHER_EXTENSION.test(name) && isLanguage(name.split(".").at(-1)!),
-  );
+  const suffixed = candidates.filter((name) => {
+    const [stem, suffix] = [name.slice(0, name.lastIndexOf(".") + 1), name.split(".").at(-1)!];
+    // OPUS's Books.de-en.xml holds neither side.
+    const sides = /\.(\w+)-(\w+)\.$/.exec(stem)?.slice(1);
+    if (sides?.every(isLanguage) && !sides.includes(suffix)) return false;
+    // Beside test.eng, test.arb is Arabic and no locale file.
+    if (suffix === "arb") return candidates.some((other) => other !== name && other.startsWith(stem));
+    return stem && !OTHER_EXTENSION.test(name) && !hasFormatExtension(name) && isLanguage(suffix);
+  });
   if (texts.length < 2 && suffixed.length > texts.length) return new Map(suffixed.map((name) => [name, name]));
   return new Map(texts.map((name) => [name, name.replace(TEXT_EXTENSION, "")]));
 }

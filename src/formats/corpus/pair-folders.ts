@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { isoCode } from "../../catalog/codes.js";
+import { groupBy } from "../../stats/descriptive.js";
 import { badInput, quoted } from "../input.js";
 import { headerlessRows } from "../table/delimited.js";
 import { columnTexts, readTable, requireColumn, TABLE_FILE } from "../table/read.js";
@@ -9,15 +10,55 @@ import { byFolder, type Tree } from "./tree.js";
 
 type Sides = Bitext["sides"];
 
+function sidesOf(pair: string): Sides | null {
+  const [, a, b] = /^([a-z]{2,3}(?:_\w+)?)-([a-z]{2,3}(?:_\w+)?)$/.exec(pair) ?? [];
+  return a && b && a !== b && [a, b].every((side) => isoCode(side.split("_")[0]!)) ? [a, b] : null;
+}
+
+/**
+ * OPUS's downloads, `Books.de-en.de` beside `Books.de-en.en`, in any folders. A pair's corpora are joined, unless some
+ * are test sets. None for a lone download, which is line-aligned files.
+ */
+export function findDownloads(tree: Tree): Bitext[] {
+  const paths = new Set(tree.paths);
+  const downloads = tree.paths.flatMap((path) => {
+    const [, stem, name = "", pair = "", suffix] = /^(.*\/([^/]+)\.([\w-]+)\.)(\w+)$/.exec(path) ?? [];
+    const sides = sidesOf(pair)?.sort();
+    return sides && suffix === sides[0] && paths.has(stem + sides[1]) ? { stem, name, sides } : [];
+  });
+  if (downloads.length < 2) return [];
+  return Array.from(groupBy(downloads, ({ sides }) => sides.join("-")).values(), (all) => {
+    const tests = all.filter(({ name }) => /test/i.test(name));
+    const corpora = tests.length > 0 ? tests : all;
+    async function read(): ReturnType<Bitext["read"]> {
+      const parts = [];
+      for (const { stem, name, sides } of corpora) {
+        const [first, second] = await readTexts(await tree.fetch(stem + sides[0]), await tree.fetch(stem + sides[1]));
+        parts.push({
+          first,
+          second,
+          ids: first.map((_, row) => (corpora.length > 1 ? `${name}:${row + 1}` : row + 1)),
+        });
+      }
+      return [
+        parts.flatMap(({ first }) => first),
+        parts.flatMap(({ second }) => second),
+        parts.flatMap(({ ids }) => ids),
+      ];
+    }
+    return { sides: all[0]!.sides, read };
+  });
+}
+
 /** The test sets in folders named `<a>-<b>`: OPUS-100 as Parquet or as its original text files, and Tatoeba. */
 export function findBitexts(tree: Tree): Bitext[] {
   const bitexts = new Map<string, Bitext & { folder: string }>();
   for (const [folder, names] of byFolder(tree.paths)) {
     const pair = posix.basename(folder);
-    const [, a, b] = /^([a-z]{2,3}(?:_\w+)?)-([a-z]{2,3}(?:_\w+)?)$/.exec(pair) ?? [];
-    if (!a || !b || a === b || ![a, b].every((side) => isoCode(side.split("_")[0]!))) continue;
+    const sides = sidesOf(pair);
+    if (!sides) continue;
     const tests = names.filter((name) => /test/i.test(name));
-    const bitext = bitextOf(tests, [a, b], (name) => tree.fetch(`${folder}/${name}`));
+    const bitext = bitextOf(tests, sides, (name) => tree.fetch(`${folder}/${name}`));
     if (!bitext) continue;
     const other = bitexts.get(pair)?.folder;
     if (other) throw badInput(tree.name, `${pair} is in both ${other} and ${folder}. Give the folder of one release.`);

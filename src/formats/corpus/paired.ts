@@ -60,6 +60,10 @@ export function pairedCorpus(name: string, bitexts: readonly Bitext[], options: 
 export class BitextCollector {
   private readonly bitexts = new Map<string, { sides: [string, string]; texts: [string[], string[], RowId[]] }>();
 
+  get isEmpty(): boolean {
+    return this.bitexts.size === 0;
+  }
+
   add(sides: [string, string], first: string, second: string, id: RowId): void {
     const key = sides.join("\n");
     if (!this.bitexts.has(key)) this.bitexts.set(key, { sides, texts: [[], [], []] });
@@ -71,7 +75,7 @@ export class BitextCollector {
 
   /** With all sentences in memory, whether the languages share their baseline can simply be checked. */
   async corpus(name: string, options: CorpusOptions): Promise<Corpus> {
-    if (this.bitexts.size === 0) throw badInput(name, "there are no sentences in two languages.");
+    if (this.isEmpty) throw badInput(name, "there are no sentences in two languages.");
     const bitexts = Array.from(this.bitexts.values(), ({ sides, texts }) => ({ sides, read: async () => texts }));
     const corpus = pairedCorpus(name, bitexts, options);
     const [first, ...others] = await Promise.all(corpus.languages.map(async ({ pairs }) => (await pairs()).baseline));

@@ -8,7 +8,8 @@ import { isNumeric } from "../table/numbers.js";
 import { cellsOf, columnTexts, findColumn, readSheets, requireColumn, type Table } from "../table/read.js";
 import { foldName, labelAt } from "../table/sheet.js";
 import { alignedCorpus, DEFAULT_BASELINE } from "./aligned.js";
-import type { Corpus, CorpusOptions, CorpusText, RowId } from "./corpus.js";
+import { type Corpus, type CorpusOptions, type CorpusText, noticeTo, type RowId, TextCollector } from "./corpus.js";
+import { isCanary } from "./gaps.js";
 import { BitextCollector } from "./paired.js";
 
 const SEGMENT_NAMES = [...COLUMN_NAMES.segment, ...ROW_ID_NAMES];
@@ -25,9 +26,15 @@ function layoutOf(table: Table, options: CorpusOptions): CorpusLayout | null {
   return has(COLUMN_NAMES.language) && has(TEXT_NAMES) ? "texts" : null;
 }
 
-/** A table with a column per language, a row per sentence pair, or a row per sentence. */
-export async function tableCorpus(path: string, options: CorpusOptions): Promise<Corpus> {
-  const sheets = await readSheets(path, EXPECTED);
+async function sheetsOf(paths: readonly string[], { delimiter }: CorpusOptions): Promise<[Table, string][]> {
+  const sheets: [Table, string][] = [];
+  for (const path of paths) for (const table of await readSheets(path, EXPECTED, delimiter)) sheets.push([table, path]);
+  return sheets;
+}
+
+/** Tables with a column per language, a row per sentence pair, or a row per sentence. */
+export async function tableCorpus(name: string, paths: readonly string[], options: CorpusOptions): Promise<Corpus> {
+  const sheets = (await sheetsOf(paths, options)).map(([table]) => table);
   const tables = sheets.filter((table) => layoutOf(table, options));
   const [first] = tables;
   if (!first) {
@@ -36,15 +43,16 @@ export async function tableCorpus(path: string, options: CorpusOptions): Promise
       `expected a column per language (en, de, ...), or the columns language, source and translation, or segment, language and text. Found ${quotedList(sheets[0]!.sheet.header)}.`,
     );
   }
-  const notice = (message: string) => options.onProgress?.({ type: "notice", message });
+  const notice = noticeTo(options);
   for (const { sheet } of sheets.filter((table) => !tables.includes(table)))
     notice(`${sheet.place} holds no corpus and was skipped.`);
 
   const bitexts = new BitextCollector();
+  let marked = 0;
   for (const table of tables) {
     const layout = layoutOf(table, options);
     if (layout === "pairs") {
-      addPairs(bitexts, table, options);
+      marked += addPairs(bitexts, table, options);
       continue;
     }
     const { texts, ids } = layout === "texts" ? pivot(table) : byColumn(table, options);
@@ -57,9 +65,9 @@ export async function tableCorpus(path: string, options: CorpusOptions): Promise
         `${table.sheet.place}: ${counted(others.length, "column")} not read as a language: ${quotedList(others)}.`,
       );
     const files = new Map(
-      Array.from(texts, ([id, lines]) => [id, async (): Promise<CorpusText> => ({ place: path, lines, ids })]),
+      Array.from(texts, ([id, lines]) => [id, async (): Promise<CorpusText> => ({ place: name, lines, ids })]),
     );
-    if (tables.length === 1) return alignedCorpus(path, files, options);
+    if (tables.length === 1) return alignedCorpus(name, files, options);
     for (const { id, baseline, pairs } of alignedCorpus(table.sheet.place, files, { baseline: options.baseline })
       .languages) {
       const rows = await pairs();
@@ -67,7 +75,8 @@ export async function tableCorpus(path: string, options: CorpusOptions): Promise
         bitexts.add([baseline, id], text, rows.translation[row]!, ids[row]!);
     }
   }
-  return bitexts.corpus(path, options);
+  if (marked > 0) notice(`${name}: left out as a canary or a bad source: ${counted(marked, "row")}.`);
+  return bitexts.corpus(name, options);
 }
 
 /** What the table calls its rows, else their lines. `taken` columns hold a language. */
@@ -82,34 +91,41 @@ function byColumn(table: Table, options: CorpusOptions) {
   return { texts, ids: rowIds(table, (name) => texts.has(name)) };
 }
 
-/** A table of texts that need not be parallel: a row per text, or a column per language. */
-export async function tableTexts(path: string, options: CorpusOptions): Promise<Map<string, CorpusText>> {
-  const found = new Map<string, Required<CorpusText>>();
-  function add(language: string, text: string, id: RowId): void {
-    if (!found.has(language)) found.set(language, { place: path, lines: [], ids: [] });
-    found.get(language)!.lines.push(text);
-    found.get(language)!.ids.push(id);
-  }
-  const tables = await readSheets(path, EXPECTED);
-  for (const table of tables) {
+/** Tables of texts that need not be parallel: a row per text, or a column per language. */
+export async function tableTexts(paths: readonly string[], options: CorpusOptions): Promise<TextCollector> {
+  const found = new TextCollector();
+  const tables = await sheetsOf(paths, options);
+  for (const [table, path] of tables) {
     const { sheet, rows, lines } = table;
     const [language, text] = [findColumn(sheet, COLUMN_NAMES.language), findColumn(sheet, TEXT_NAMES)];
     if (text < 0) {
       const { texts, ids } = byColumn(table, options);
-      for (const [id, own] of texts) for (const [row, line] of own.entries()) add(id, line, ids[row]!);
-      if (texts.size === 0 && tables.length > 1)
-        options.onProgress?.({ type: "notice", message: `${sheet.place} holds no texts and was skipped.` });
+      for (const [id, own] of texts) for (const [row, line] of own.entries()) found.add(id, line, ids[row]!, path);
+      if (texts.size === 0 && tables.length > 1) noticeTo(options)(`${sheet.place} holds no texts and was skipped.`);
       continue;
     }
     const [ids, only] = [rowIds(table), sheet.siblings ? sheet.name! : basename(path, extname(path))];
     for (const [index, row] of rows.entries())
-      add(language < 0 ? only : labelAt(sheet, row, language, lines[index]!), String(row[text]), ids[index]!);
+      found.add(
+        language < 0 ? only : labelAt(sheet, row, language, lines[index]!),
+        String(row[text]),
+        ids[index]!,
+        path,
+      );
   }
   if (found.size > 0) return found;
+  const [{ sheet }] = tables[0]!;
   throw badInput(
-    path,
-    `expected the columns language and text, or a column per language. Found ${quotedList(tables[0]!.sheet.header)}.`,
+    sheet.place,
+    `expected the columns language and text, or a column per language. Found ${quotedList(sheet.header)}.`,
   );
+}
+
+/** "id" and "no" are Indonesian and Norwegian where they hold words. Before all languages, single words are keys. */
+function holdsProse(name: string, texts: readonly string[], isFirst: boolean): boolean {
+  const filled = texts.filter((text) => text.trim());
+  const words = isFirst && foldName(name) === "id" ? /\S\s+\S/ : /\S\s+\S|^\s*\p{L}[\p{L}\p{M}-]*\p{P}*\s*$/u;
+  return name.length === 2 && filled.filter((text) => words.test(text)).length > filled.length / 2;
 }
 
 /** The columns that name a known language, or a label that the user asked for. */
@@ -119,16 +135,15 @@ function languageColumns(table: Table, { baseline, languages = [] }: CorpusOptio
     const asked = name === baseline || languages.includes(name);
     if ((!asked && !describeLanguage(name).code) || isNumeric(cellsOf(table, column))) continue;
     const texts = columnTexts(table, column);
-    // "id" and "no" are Indonesian and Norwegian where they hold sentences.
-    const holdsSentences = texts.filter((text) => /\S\s+\S/.test(text)).length > texts.length / 2;
-    if (!asked && NOT_LANGUAGES.has(foldName(name)) && !(name.length === 2 && holdsSentences)) continue;
+    if (!asked && NOT_LANGUAGES.has(foldName(name)) && !holdsProse(name, texts, columns.size === 0)) continue;
     if (columns.has(name)) throw badInput(table.sheet.place, `two columns are named ${quoted(name)}. Rename one.`);
     columns.set(name, texts);
   }
   return columns;
 }
 
-function addPairs(bitexts: BitextCollector, table: Table, options: CorpusOptions): void {
+/** Returns how many rows are marked as no text to score, as in WMT24++. */
+function addPairs(bitexts: BitextCollector, table: Table, options: CorpusOptions): number {
   const [{ sheet, rows, lines }, ids] = [table, rowIds(table)];
   const [language, sourceLanguage] = [COLUMN_NAMES.language, SOURCE_LANGUAGE_NAMES].map((names) =>
     findColumn(sheet, names),
@@ -138,12 +153,19 @@ function addPairs(bitexts: BitextCollector, table: Table, options: CorpusOptions
     requireColumn(sheet, COLUMN_NAMES.translation),
   ];
   const sheetLanguage = sheet.name && describeLanguage(sheet.name).code ? sheet.name : sheet.header[translation]!;
+  const bad = findColumn(sheet, ["is_bad_source"]);
+  let marked = 0;
   for (const [index, row] of rows.entries()) {
+    if (/^(true|1)$/i.test(String(row[bad])) || isCanary(String(row[source]))) {
+      marked++;
+      continue;
+    }
     const label = language < 0 ? sheetLanguage : labelAt(sheet, row, language, lines[index]!);
     const from =
       sourceLanguage < 0 ? (options.baseline ?? DEFAULT_BASELINE) : labelAt(sheet, row, sourceLanguage, lines[index]!);
     bitexts.add(splitPair(label) ?? [from, label], String(row[source]), String(row[translation]), ids[index]!);
   }
+  return marked;
 }
 
 /** One row per sentence becomes one list per language, with "" for the segments that a language lacks. */

@@ -25,7 +25,9 @@ function treeOf(name: string, root: string, paths: Iterable<string>, fetch: Tree
 }
 
 export async function folderTree(folder: string): Promise<Tree> {
-  const files = await walk(folder).catch((error) => Promise.reject(unreadable(folder, error, "folder")));
+  const files = await walk(folder, (inner) => basename(inner) !== "node_modules").catch((error) =>
+    Promise.reject(unreadable(folder, error, "folder")),
+  );
   return treeOf(folder, basename(resolve(folder)), files.keys(), async (path) => join(folder, path));
 }
 

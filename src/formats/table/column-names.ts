@@ -13,6 +13,7 @@ export const COLUMN_NAMES = {
     "language code",
     "pair",
   ],
+  domain: ["domain"],
   document: ["document", "document id", "document name", "doc", "doc id"],
   segment: ["segment", "segment id", "seg id", "sentence id", "string id", "unit id"],
   solution: [
@@ -41,9 +42,13 @@ export const COLUMN_NAMES = {
     "translated text",
     "machine translation",
   ],
+  reference: ["reference", "ref", "reference translation", "reference text"],
 } satisfies Record<string, string[]>;
 
 export type Role = keyof typeof COLUMN_NAMES;
+
+/** Where `score` writes the texts that have tags, as the input had them. */
+export const TAGGED_NAMES = { source: "taggedSource", translation: "taggedTranslation" };
 
 /** A review sheet may travel without instructions, so its column says which way the scale runs. */
 export const REVIEW_RATING = "rating (0 worst to 100 best)";

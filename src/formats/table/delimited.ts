@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import type { ParseStepResult } from "papaparse";
 import { sum } from "../../stats/descriptive.js";
-import { badInput, LIMITS, overLimit } from "../input.js";
-import { readLines, streamLines } from "../text/lines.js";
+import { badInput, LIMITS, overLimit, quotedList } from "../input.js";
+import { collectLines, streamLines } from "../text/lines.js";
 import { GUARDED_HEADER, unguard } from "./csv-writer.js";
 import { isBlank, type Rows } from "./sheet.js";
 
@@ -22,14 +22,22 @@ const SAMPLE_LINES = 100;
 /** A first line that tells Excel the separator. */
 const SEPARATOR_LINE = /^sep=(.)$/i;
 
-export async function findDialect(path: string): Promise<Dialect> {
-  const sample = await readLines(path, SAMPLE_LINES);
+export async function findDialect(path: string, given?: string): Promise<Dialect> {
+  const sample = await collectLines(streamLines(path, true), SAMPLE_LINES);
   const candidates = /\.(tsv|tab|txt)$/i.test(path) ? ["\t", ",", ";", "|"] : [",", ";", "\t", "|"];
   const fits = candidates.map((delimiter) =>
     Math.max(...[true, delimiter !== "\t"].map((quoting) => fitOf(sample, { delimiter, quoting }))),
   );
-  const best = fits.indexOf(Math.max(...fits));
-  const delimiter = SEPARATOR_LINE.exec(sample[0] ?? "")?.[1] ?? candidates[best]!;
+  const best = candidates.filter((_, index) => fits[index] === Math.max(...fits));
+  const stated = given ?? SEPARATOR_LINE.exec(sample[0] ?? "")?.[1];
+  // Texts hold commas, but seldom tabs.
+  if (stated === undefined && best.length > 1 && Math.max(...fits) > 1 && !best.includes("\t")) {
+    throw badInput(
+      path,
+      `${quotedList(best)} part every line into equally many cells. Name the separator with --delimiter, or in a first line such as sep=${best[1]}`,
+    );
+  }
+  const delimiter = stated ?? best[0]!;
   const header = sample.find((line) => line.includes("\t"))?.split("\t") ?? [""];
   const headerIsQuoted = header.every((cell) => /^".*"$/.test(cell));
   const quoting = delimiter !== "\t" || headerIsQuoted || (await tabsAreQuoted(path, header.length));
@@ -64,7 +72,7 @@ function quotesOf(cell: string): Quotes {
  */
 async function tabsAreQuoted(path: string, width: number): Promise<boolean> {
   const seen = new Set<Quotes>();
-  for await (const lines of streamLines(path)) {
+  for await (const lines of streamLines(path, true)) {
     for (const line of lines) {
       if (seen.has("open")) return line.split("\t").length !== width;
       if (!line.includes('"')) continue;
@@ -83,7 +91,7 @@ export async function* streamRecords(path: string, dialect: Dialect): AsyncGener
   let line = 1;
   /** The lines of a record whose quoted cell goes on. */
   let open: string[] = [];
-  for await (const batch of streamLines(path)) {
+  for await (const batch of streamLines(path, true)) {
     const texts = open.concat(batch);
     const { rows, isBroken } = parseRecords(texts, dialect);
     const first = line;

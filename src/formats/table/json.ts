@@ -1,6 +1,7 @@
-import { badInput, LIMITS, overLimit } from "../input.js";
-import { readText } from "../text/decode.js";
+import { badInput, LIMITS, overLimit, shortNames } from "../input.js";
+import { readStart, readText } from "../text/decode.js";
 import { streamLines } from "../text/lines.js";
+import { COLUMN_NAMES } from "./column-names.js";
 import { isObject, objectRows } from "./objects.js";
 import type { RowBlock } from "./sheet.js";
 
@@ -62,12 +63,40 @@ export async function* jsonLinesBlocks(path: string): AsyncGenerator<RowBlock> {
   for await (const { values, lines } of streamJsonLines(path)) yield toBlock(values, lines);
 }
 
-/** An array of objects, an object that holds one under `rows` or `data`, or JSON Lines under the name `.json`. */
+export const readJsonValue = async (path: string): Promise<unknown> => parseJson(await readText(path), () => path);
+
+const isJsonLines = (text: string) => /^\s*\{.*\}\s*\n\s*\{/.test(text.slice(0, LIMITS.lineLength));
+
+const isRowList = (value: unknown): value is Record<string, unknown>[] => Array.isArray(value) && isObject(value[0]);
+
+/** COMET's `--to_json` lists each file's segments in order, under the file's path. */
+function cometRows(value: Record<string, unknown>): object[] | undefined {
+  const lists = Object.values(value);
+  if (lists.length === 0 || !lists.every(isRowList) || !lists.every(([first]) => "mt" in first!)) return undefined;
+  return shortNames(Object.keys(value)).flatMap((solution, at) =>
+    lists[at]!.map((row, index) => ({ solution, segment: index + 1, ...row })),
+  );
+}
+
+const rowsIn = (value: Record<string, unknown>) => [value.rows, value.data].find(isRowList) ?? cometRows(value);
+
+/** Whether a `.json` file holds rows, and not messages under their keys. */
+export async function isJsonTable(path: string): Promise<boolean> {
+  if (!/^\s*\{/.test(await readStart(path))) return true;
+  const text = await readText(path);
+  if (isJsonLines(text)) return true;
+  const value = parseJson(text, () => path) as Record<string, unknown>;
+  const has = (names: readonly string[]) => names.some((name) => Object.hasOwn(value, name));
+  const isOneRow = has(COLUMN_NAMES.source) && has(COLUMN_NAMES.translation) && !text.trim().includes("\n");
+  return isOneRow || rowsIn(value) !== undefined;
+}
+
+/** An array of objects, an object that holds one under `rows` or `data`, COMET's output, or JSON Lines. */
 export async function* jsonBlocks(path: string): AsyncGenerator<RowBlock> {
   const text = await readText(path);
-  if (/^\s*\{.*\}\s*\n\s*\{/.test(text.slice(0, LIMITS.lineLength))) return yield* jsonLinesBlocks(path);
+  if (isJsonLines(text)) return yield* jsonLinesBlocks(path);
   const value = parseJson(text, () => path);
-  const objects = isObject(value) ? (value.rows ?? value.data ?? [value]) : value;
+  const objects = isObject(value) ? (rowsIn(value) ?? value.rows ?? value.data ?? [value]) : value;
   if (!Array.isArray(objects)) throw badInput(path, "expected an array with one object per row.");
   yield objectRows(path, "record")(objects);
 }

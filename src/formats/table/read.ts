@@ -1,5 +1,7 @@
 import { extname } from "node:path";
+import { z } from "zod";
 import { badInput, IN_MEMORY, quoted, quotedList } from "../input.js";
+import { refuseOtherFormat } from "../text/other-formats.js";
 import { findDialect, streamRecords } from "./delimited.js";
 import { underHeader } from "./header.js";
 import { jsonBlocks, jsonLinesBlocks } from "./json.js";
@@ -15,28 +17,33 @@ export type TableSource = string | readonly object[];
 
 export const tablePlace = (source: TableSource): string => (typeof source === "string" ? source : IN_MEMORY);
 
+export const delimiterOption = z.string().regex(/^([^"\r\n\w]|tab|\\t)$/, 'expected one sign, such as ";", or "tab"');
+
 export const TABLE_FILE = /\.(csv|tsv|tab|jsonl|ndjson|json|parquet|xlsx|xlsm)$/i;
 
 /**
  * Streams a CSV, TSV, JSON Lines, JSON, Parquet or xlsx file; any other name is read as CSV or TSV.
  * `expected` header names help to tell the header from title rows above it.
  */
-export async function* streamTable(source: TableSource, expected: readonly string[] = []): AsyncGenerator<RowBlock> {
-  if (typeof source === "string") yield* fileBlocks(source, expected);
+export async function* streamTable(
+  source: TableSource,
+  expected: readonly string[] = [],
+  delimiter?: string,
+): AsyncGenerator<RowBlock> {
+  if (typeof source === "string") yield* fileBlocks(source, expected, delimiter);
   else yield objectRows(IN_MEMORY, "row")(source);
 }
 
-async function* fileBlocks(path: string, expected: readonly string[]): AsyncGenerator<RowBlock> {
+async function* fileBlocks(path: string, expected: readonly string[], delimiter?: string): AsyncGenerator<RowBlock> {
   const extension = extname(path).toLowerCase();
   if (extension === ".jsonl" || extension === ".ndjson") yield* jsonLinesBlocks(path);
   else if (extension === ".json") yield* jsonBlocks(path);
   else if (extension === ".parquet") yield* (await import("./parquet.js")).parquetBlocks(path);
   else if (extension === ".xlsx" || extension === ".xlsm")
     yield* (await import("./xlsx.js")).xlsxBlocks(path, expected);
-  else if ([".xls", ".xlsb", ".ods", ".numbers", ".zip", ".gz"].includes(extension)) {
-    throw badInput(path, `${extension} files are not read. Give the table as xlsx, CSV, TSV, JSON Lines or Parquet.`);
-  } else {
-    const dialect = await findDialect(path);
+  else {
+    await refuseOtherFormat(path, "a table");
+    const dialect = await findDialect(path, delimiter === "tab" || delimiter === "\\t" ? "\t" : delimiter);
     const grid = {
       place: path,
       name: null,
@@ -48,9 +55,13 @@ async function* fileBlocks(path: string, expected: readonly string[]): AsyncGene
 }
 
 /** Each sheet that has rows. A file that is no workbook has one. */
-export async function readSheets(source: TableSource, expected?: readonly string[]): Promise<Table[]> {
+export async function readSheets(
+  source: TableSource,
+  expected?: readonly string[],
+  delimiter?: string,
+): Promise<Table[]> {
   const tables = new Map<string, Table>();
-  for await (const { sheet, rows, lines } of streamTable(source, expected)) {
+  for await (const { sheet, rows, lines } of streamTable(source, expected, delimiter)) {
     const table = tables.get(sheet.place) ?? { sheet, rows: [], lines: [] };
     tables.set(sheet.place, Object.assign(table, { sheet }));
     for (const row of rows) table.rows.push(row);

@@ -11,6 +11,12 @@ export interface XmlHandlers {
 
 const localName = (name: string) => name.slice(name.indexOf(":") + 1);
 
+/** The name of the first element, in a text that starts as XML or HTML does. */
+export function xmlRoot(start: string): string | undefined {
+  const elements = start.replace(/<!--.*?(-->|$)|<\?[^>]*>|<!DOCTYPE[^[>]*(\[.*?\]\s*)?>/gis, "");
+  return /^\s*<(?:[\w-]+:)?([\w-]+)[\s/>]/.exec(elements)?.[1];
+}
+
 /** XLIFF carries the whole original document in these. */
 const EMBEDDED = /(^|:)(internal-file|skeleton)$/;
 

@@ -1,4 +1,6 @@
-import { selectLanguages } from "../../catalog/find.js";
+import { describeLanguage } from "../../catalog/describe.js";
+import { findLanguages, selectLanguages } from "../../catalog/find.js";
+import { listed } from "../../present/format.js";
 import { groupBy } from "../../stats/descriptive.js";
 import { badInput, LIMITS, overLimit, quoted, quotedList } from "../input.js";
 import { detached, LanguageBuilder, type TranslationRow } from "./language-builder.js";
@@ -53,11 +55,12 @@ export class TableBuilder {
   add(language: string, entry: TranslationRow): void {
     let builder = this.languages.get(language);
     if (!builder) {
-      builder = new LanguageBuilder(detached(language), this.metrics);
+      builder = new LanguageBuilder(detached(language), this.metrics, this.options.passesOn);
       this.languages.set(builder.id, builder);
     }
     this.cells -= builder.cells;
-    builder.add(entry, this.rows++);
+    builder.add(entry, this.rows);
+    this.rows += entry.reference ? 2 : 1;
     this.cells += builder.cells;
     if (this.cells > LIMITS.cells) throw overLimit(entry.place(), "segments times solutions", LIMITS.cells, "cells");
   }
@@ -65,6 +68,7 @@ export class TableBuilder {
   finish(): TranslationTable {
     if (this.rows === 0) throw badInput(this.input, "there are no translations or scores.");
     this.checkChosenMetrics();
+    this.checkLabels();
     const languages: LanguageTable[] = [];
     for (const id of selectLanguages(this.options.languages, [...this.languages.keys()], this.input)) {
       const builder = this.languages.get(id)!;
@@ -87,6 +91,26 @@ export class TableBuilder {
     const scored = [...this.importedAs].filter(([id]) => languages.some(({ scores }) => scores.has(id)));
     const importedAs = new Map(scored.map(([id, names]) => [id, [...names].join(", ")]));
     return { languages, importedAs, warnings: [...this.warnings] };
+  }
+
+  /** One vendor's `de-DE` beside the others' `de` would be compared with nobody. */
+  private checkLabels(): void {
+    const sharesNone = (one: LanguageBuilder, other: LanguageBuilder) =>
+      !one.solutions.some((name) => other.solutions.includes(name));
+    const byCode = groupBy([...this.languages.values()], ({ id }) => describeLanguage(id).code ?? id);
+    for (const alike of byCode.values()) {
+      for (const [at, one] of alike.entries()) {
+        const finds = (query: LanguageBuilder, { id }: LanguageBuilder) => findLanguages(query.id, [id]).length > 0;
+        const other = alike
+          .slice(at + 1)
+          .find((next) => sharesNone(one, next) && (finds(one, next) || finds(next, one)));
+        if (!other) continue;
+        const [first, second] = [one, other].map(({ id, solutions }) => `${quoted(id)} (${listed(solutions, 5)})`);
+        this.warn(
+          `${first} and ${second} are kept apart, so their solutions are not compared. If they are one language, spell them alike.`,
+        );
+      }
+    }
   }
 
   private checkChosenMetrics(): void {

@@ -1,6 +1,7 @@
 import { badInput, quoted } from "../input.js";
-import { countLost, type MarkedText } from "./markup.js";
-import type { LanguageTable } from "./types.js";
+import { TAGGED_NAMES } from "../table/column-names.js";
+import { countAdded, countLost, type MarkedText } from "./markup.js";
+import type { LanguageTable, PassedOn } from "./types.js";
 
 /** One solution's translation of one segment. */
 export interface TranslationRow {
@@ -11,6 +12,9 @@ export interface TranslationRow {
   solution: string;
   source: MarkedText | null;
   translation: MarkedText | null;
+  /** Where the row gives its segment's human translation beside the solution's. */
+  reference?: MarkedText | null;
+  passedOn?: PassedOn;
   /** In the order of the table's metrics. NaN or absent where there is none. */
   scores: readonly (number | undefined)[];
   /** Where it stands in the input, for messages. */
@@ -24,9 +28,24 @@ interface Column {
   scores: (Float64Array | undefined)[];
   translations: string[];
   lost: number[];
+  added: number[];
+  passedOn: PassedOn[];
 }
 
-const REFERENCE = /^(ref[a-z\d]?|ref[-_]\w|reference([-_ ]?\w|[-_ ]translation)?|synthetic_ref)$/i;
+const emptyColumn = (): Column => ({
+  rows: new Float64Array(0),
+  scores: [],
+  translations: [],
+  lost: [],
+  added: [],
+  passedOn: [],
+});
+
+/** WMT has `ref.stud`, and in 2020 `Human-A.0`. */
+const REFERENCE =
+  /^(ref[a-z\d]?|ref[-_]\w|ref\.\w+|human-[a-z]\.0|reference([-_ ]?\w|[-_ ]translation)?|synthetic_ref)$/i;
+
+export const isReference = (solution: string): boolean => REFERENCE.test(solution);
 
 /** V8 keeps a whole piece of the file alive for as long as any slice of it is. */
 export const detached = (text: string): string => structuredClone(text);
@@ -48,22 +67,30 @@ export class LanguageBuilder {
   private readonly columns = new Map<string, Column>();
   /** Per solution and source text, how often that text has come again. */
   private readonly repeats = new Map<string, number>();
+  /** What the rows give beside their translations. It becomes the solution "reference". */
+  private readonly reference = emptyColumn();
   private hasTranslations = false;
 
   constructor(
     readonly id: string,
     private readonly metrics: readonly string[],
+    private readonly passesOn = false,
   ) {}
+
+  get solutions(): string[] {
+    return [...this.columns.keys()];
+  }
 
   get cells(): number {
     return this.segments.size * this.columns.size;
   }
 
+  /** `row + 1` is kept for its reference. */
   add(entry: TranslationRow, row: number): void {
-    const { solution, source, translation, scores } = entry;
+    const { solution, source, translation, reference, scores } = entry;
     let column = this.columns.get(solution);
     if (!column) {
-      column = { rows: new Float64Array(0), scores: [], translations: [], lost: [] };
+      column = emptyColumn();
       this.columns.set(detached(solution), column);
     }
     const segment = this.segmentOf(entry, column);
@@ -82,11 +109,30 @@ export class LanguageBuilder {
     if (entry.sourceLanguage) this.sourceLanguage ??= detached(entry.sourceLanguage);
 
     if (source?.text.trim()) this.setSource(segment, source, entry);
-    if (!translation) return;
+    if (translation) this.setTranslation(column, segment, translation, entry);
+    if (!reference?.text.trim() || this.has(this.reference, segment)) return;
+    this.reference.rows = withValue(this.reference.rows, segment, row + 1);
+    this.setTranslation(this.reference, segment, reference, entry);
+  }
+
+  private setTranslation(
+    column: Column,
+    segment: number,
+    { text, codes, tagged }: MarkedText,
+    entry: TranslationRow,
+  ): void {
     this.hasTranslations = true;
-    column.translations[segment] = translation.text;
-    const codes = source?.text.trim() ? source.codes : this.sources[segment]?.codes;
-    if (codes?.length) column.lost[segment] = Math.min(255, countLost(codes, translation.codes));
+    column.translations[segment] = text;
+    const source = entry.source?.text.trim() ? entry.source : this.sources[segment];
+    const [own, id] = [source?.codes ?? [], entry.segment ?? ""];
+    if (own.length > 0) column.lost[segment] = Math.min(255, countLost(own, codes, id));
+    if (codes.length > 0 && source) column.added[segment] = Math.min(255, countAdded(own, codes, id));
+    if (!this.passesOn) return;
+    column.passedOn[segment] = {
+      ...entry.passedOn,
+      ...(source?.tagged && { [TAGGED_NAMES.source]: source.tagged }),
+      ...(tagged && { [TAGGED_NAMES.translation]: tagged }),
+    };
   }
 
   private has(column: Column, segment: number): boolean {
@@ -149,11 +195,14 @@ export class LanguageBuilder {
     const segments = Array.from(this.segments.keys(), (id, segment) =>
       this.renamed.size === 0 || this.renamed.has(segment) ? id : inDocument(this.documents[segment], id),
     );
+    if (this.reference.rows.length > 0 && !this.columns.has("reference")) this.columns.set("reference", this.reference);
     const solutions = [...this.columns.keys()].sort();
     const width = solutions.length;
     const rows = new Int32Array(this.cells).fill(-1);
     const translations = this.hasTranslations ? new Array<string>(this.cells).fill("") : null;
-    const lostPlaceholders = this.hasTranslations ? new Uint8Array(this.cells) : null;
+    const counts = () => (this.hasTranslations ? new Uint8Array(this.cells) : null);
+    const [lostPlaceholders, addedPlaceholders] = [counts(), counts()];
+    const passedOn = this.passesOn ? new Array<PassedOn | undefined>(this.cells) : null;
     const scores: (Float64Array | undefined)[] = [];
     for (const [place, solution] of solutions.entries()) {
       const column = this.columns.get(solution)!;
@@ -162,6 +211,8 @@ export class LanguageBuilder {
         rows[cell] = column.rows[segment]!;
         if (translations) translations[cell] = column.translations[segment] ?? "";
         if (lostPlaceholders) lostPlaceholders[cell] = column.lost[segment] ?? 0;
+        if (addedPlaceholders) addedPlaceholders[cell] = column.added[segment] ?? 0;
+        if (passedOn) passedOn[cell] = column.passedOn[segment];
         for (let metric = 0; metric < column.scores.length; metric++) {
           const score = column.scores[metric]?.[segment] ?? Number.NaN;
           if (Number.isNaN(score)) continue;
@@ -176,11 +227,14 @@ export class LanguageBuilder {
       documents: this.documents.length > 0 ? segments.map((_, segment) => this.documents[segment] ?? "") : null,
       sourceLanguage: this.sourceLanguage,
       solutions,
-      references: solutions.filter((name) => REFERENCE.test(name)),
+      references: solutions.filter(isReference),
       rows,
       sources: this.sources.length > 0 ? segments.map((_, segment) => this.sources[segment]?.text ?? "") : null,
       translations,
       lostPlaceholders,
+      addedPlaceholders,
+      brokenMessages: counts(),
+      passedOn,
       scores: new Map(this.metrics.flatMap((id, metric) => (scores[metric] ? [[id, scores[metric]]] : []))),
     };
   }

@@ -40,7 +40,7 @@ const CHOICE = anyOf(
 );
 const PLACEHOLDER = new RegExp(`%%|${CHOICE}|${NAMED}|${PRINTF.source}`, "g");
 
-export const hasChoice = (text: string): boolean => /\{\s*[\w.]+\s*,\s*(plural|select)/.test(text);
+const hasChoice = (text: string): boolean => /\{\s*[\w.]+\s*,\s*(plural|select)/.test(text);
 
 type Span = [start: number, end: number];
 
@@ -110,7 +110,7 @@ export function withoutMarkup(text: string): MarkedText {
 }
 
 /** The codes of one text that another lacks. */
-export function lacked(codes: readonly string[], others: readonly string[]): string[] {
+function lacked(codes: readonly string[], others: readonly string[]): string[] {
   const left = new Map<string, number>();
   for (const code of others) left.set(code, (left.get(code) ?? 0) + 1);
   return codes.filter((code) => {
@@ -120,6 +120,21 @@ export function lacked(codes: readonly string[], others: readonly string[]): str
   });
 }
 
+/** The id of a plural form for one number, in a locale file or in Xcode's XLIFF. */
+const EXACT_FORM = /[._[/](zero|one|two)(\]|:dict\/:string)?$/;
+const COUNT = /[$)>][du]$|count|num|^\{+[n0]\}/i;
+
+/** Such a form may spell its number out, or show one that the source spells out. */
+const unexcused = (codes: string[], segment: string): number =>
+  (codes.length > 0 && EXACT_FORM.test(segment) ? codes.filter((code) => !COUNT.test(code)) : codes).length;
+
 /** How many of the source's codes a translation lacks. A placeholder counts once, however often it is repeated. */
-export const countLost = (source: readonly string[], translation: readonly string[]): number =>
-  lacked(source, translation).length;
+export const countLost = (source: readonly string[], translation: readonly string[], segment = ""): number =>
+  unexcused(lacked(source, translation), segment);
+
+/** How many placeholders a translation has that the app will not fill. A tag of its own, as for italics, does no harm. */
+export const countAdded = (source: readonly string[], translation: readonly string[], segment = ""): number =>
+  unexcused(
+    lacked(translation, source).filter((code) => !code.startsWith("<")),
+    segment,
+  );

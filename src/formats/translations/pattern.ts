@@ -1,6 +1,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { join, parse, sep } from "node:path";
 import { LingrankError } from "../../errors.js";
+import { plainLocale } from "../locale/paths.js";
 
 const FIELD = /\{(\w*)\}|\*/g;
 const FIELDS = ["solution", "language", "document"];
@@ -36,7 +37,9 @@ export async function expandPattern(pattern: string): Promise<PathMatch[]> {
     matches = (await Promise.all(matches.map((match) => descend(match, part)))).flat();
   }
   const stats = await Promise.all(matches.map(({ path }) => stat(path).catch(() => null)));
-  return matches.filter((_, index) => stats[index]?.isFile());
+  return matches
+    .filter((_, index) => stats[index]?.isFile())
+    .map((match) => (match.language ? { ...match, language: plainLocale(match.language) } : match));
 }
 
 /** `text` for use in a regular expression. */
@@ -52,7 +55,7 @@ async function descend(match: PathMatch, part: string): Promise<PathMatch[]> {
     if (known !== undefined) return literal(known);
     fields.push(field);
     // Solutions have dots and dashes in their names (GPT-4.1); languages have no dots.
-    return field === "language" ? "([^.]+)" : "(.+)";
+    return field === "language" ? "([^.]+(?:\\.lproj)?)" : "(.+)";
   });
   const expression = new RegExp(`^${source.join("")}$`, "i");
   const names = await readdir(match.path || ".").catch(() => []);

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { BILINGUAL_FILE } from "../bilingual/read.js";
 import { badInput, IN_MEMORY, inspect } from "../input.js";
+import { isLocalised } from "../locale/read.js";
 import { TABLE_FILE } from "../table/read.js";
 import { TableBuilder } from "./builder.js";
+import { markBrokenMessages } from "./icu.js";
 import { isPattern } from "./pattern.js";
 import { addTable } from "./tables.js";
 import { addFiles, addTree } from "./trees.js";
@@ -28,10 +29,12 @@ export async function readTranslations(
   else if (paths.length > 1) await addFiles(builder, paths);
   else if (isPattern(path) && !existsSync(path)) await addTree(builder, path);
   else if ((await inspect(path)).isDirectory()) await addFolder(builder, path);
-  else if (BILINGUAL_FILE.test(path) || (options.source !== undefined && !TABLE_FILE.test(path)))
+  else if ((await isLocalised(path)) || (options.source !== undefined && !TABLE_FILE.test(path)))
     await addFiles(builder, paths);
   else await addTable(builder, path);
-  return builder.finish();
+  const table = builder.finish();
+  for (const language of table.languages) await markBrokenMessages(language);
+  return table;
 }
 
 async function addFolder(builder: TableBuilder, folder: string): Promise<void> {

@@ -1,10 +1,13 @@
 import { findLanguages } from "../../catalog/find.js";
 import { splitPair } from "../../catalog/label.js";
-import { BILINGUAL_FILE, readUnits } from "../bilingual/read.js";
 import { badInput } from "../input.js";
+import type { Warn } from "../locale/catalog.js";
+import { readLocalised } from "../locale/read.js";
+import { asOriginal, hasKeysAsSources } from "../locale/units.js";
 import { COLUMN_NAMES, ROW_ID_NAMES, SOURCE_LANGUAGE_NAMES, TEXT_NAMES } from "../table/column-names.js";
 import { findColumn, readSheets, TABLE_FILE, type Table } from "../table/read.js";
 import { readTextFile } from "../text/lines.js";
+import { startsAsTable } from "../text/other-formats.js";
 import { sourceAsId } from "./language-builder.js";
 import { withoutMarkup } from "./markup.js";
 import { missingColumn, roleColumns } from "./tables.js";
@@ -32,7 +35,9 @@ interface Found extends Omit<SourceSegment, "id"> {
 /** The distinct source segments of a file, under the ids that its translations would have. */
 export async function readSource(path: string, options: TranslationInputOptions = {}): Promise<SourceTexts> {
   const warnings: string[] = [];
-  const found = (await findSegments(path, options)).filter(({ text }) => text.trim());
+  const found = (await findSegments(path, options, (message) => warnings.push(message))).filter(({ text }) =>
+    text.trim(),
+  );
   if (found.length === 0) throw badInput(path, "there is no text to translate.");
   const texts = new Map<string, Set<string>>();
   const segments = found.flatMap(({ id: given, document, text }) => {
@@ -47,12 +52,17 @@ export async function readSource(path: string, options: TranslationInputOptions 
   return { language: others.length > 0 ? null : language, segments, warnings };
 }
 
-async function findSegments(path: string, options: TranslationInputOptions): Promise<Found[]> {
-  if (BILINGUAL_FILE.test(path))
-    return (await readUnits(path)).map(({ id, document, source }) => ({ id, document, ...source }));
-  if (!TABLE_FILE.test(path)) return (await readTextFile(path)).lines.map((text, at) => ({ id: `${at + 1}`, text }));
+async function findSegments(path: string, options: TranslationInputOptions, warn: Warn): Promise<Found[]> {
+  const file = await readLocalised(path, warn);
+  if (file && (file.catalogs.length > 0 || hasKeysAsSources(file))) {
+    const { language, messages } = asOriginal(file);
+    return Array.from(messages, ([id, text]) => ({ id, text, language }));
+  }
+  if (file) return file.units.map(({ id, document, source }) => ({ id, document, ...source }));
+  if (!TABLE_FILE.test(path) && !(await startsAsTable(path)))
+    return (await readTextFile(path)).lines.map((text, at) => ({ id: `${at + 1}`, text }));
   const names = [...Object.values(COLUMN_NAMES).flat(), ...TEXT_NAMES, ...Object.values(options.columns ?? {})];
-  const tables = await readSheets(path, names);
+  const tables = await readSheets(path, names, options.delimiter);
   const found = tables.flatMap((table) => tableSegments(table, options));
   if (found.length === 0) throw missingColumn(tables[0]!.sheet, "source");
   return found;

@@ -1,11 +1,18 @@
 import { describeLanguage } from "../../catalog/describe.js";
 import { badInput, quoted, quotedList } from "../input.js";
-import { COLUMN_NAMES, NOTE_NAMES, ROW_ID_NAMES, type Role, SOURCE_LANGUAGE_NAMES } from "../table/column-names.js";
+import {
+  COLUMN_NAMES,
+  NOTE_NAMES,
+  ROW_ID_NAMES,
+  type Role,
+  SOURCE_LANGUAGE_NAMES,
+  TAGGED_NAMES,
+} from "../table/column-names.js";
 import { isNumeric, parseScore, scoreAt } from "../table/numbers.js";
 import { findColumn, requireColumn, streamTable, type TableSource } from "../table/read.js";
-import { foldName, labelAt, type RowBlock, type Sheet } from "../table/sheet.js";
+import { type Cell, foldName, labelAt, type RowBlock, type Sheet } from "../table/sheet.js";
 import type { TableBuilder } from "./builder.js";
-import { inDocument, type TranslationRow } from "./language-builder.js";
+import { inDocument, isReference, type TranslationRow } from "./language-builder.js";
 import { withoutMarkup } from "./markup.js";
 import { type Given, literal } from "./pattern.js";
 
@@ -17,6 +24,8 @@ interface SolutionColumns {
   solution: LabelSource;
   translation: number;
   scores: { metric: number; column: number; negated: boolean }[];
+  /** The columns that hold nothing else, and the titles under which `score` passes them on. */
+  others: [title: string, column: number][];
 }
 
 /** Column indices are -1 where there is no such column. */
@@ -26,6 +35,8 @@ interface TableLayout {
   document: number;
   segment: number;
   source: number;
+  reference: number;
+  tagged: { source: number; translation: number };
   slots: SolutionColumns[];
   wide: boolean;
 }
@@ -64,7 +75,11 @@ function findLayout(block: RowBlock, builder: TableBuilder, given: Given): Table
   const { sheet } = block;
   const { columns, language: fallback } = builder.options;
   const roles = roleColumns(sheet, columns);
-  const used = new Set(Object.values(roles));
+  const tagged = {
+    source: findColumn(sheet, [TAGGED_NAMES.source]),
+    translation: findColumn(sheet, [TAGGED_NAMES.translation]),
+  };
+  const used = new Set([...Object.values(roles), ...Object.values(tagged)]);
   const others = [...sheet.header.keys()].filter((column) => sheet.header[column] && !used.has(column));
   const solution = roles.solution >= 0 ? roles.solution : given.solution;
   // A bare "id" may number the rows of a long table, so there it names segments only if nothing else can.
@@ -73,17 +88,44 @@ function findLayout(block: RowBlock, builder: TableBuilder, given: Given): Table
   if (segment < 0 && roles.source < 0) throw missingColumn(sheet, "source");
   const language = roles.language >= 0 ? roles.language : (given.language ?? sheetLanguage(sheet, fallback));
   const sourceLanguage = findColumn(sheet, SOURCE_LANGUAGE_NAMES);
-  const shared = { language, sourceLanguage, document: roles.document, segment, source: roles.source };
+  const shared = { language, sourceLanguage, document: roles.document, segment, source: roles.source, tagged };
+  const rest = others.filter((column) => column !== segment);
+  const passing = (own: number[], ...names: Role[]) => [
+    ...names.flatMap((role): SolutionColumns["others"] => (roles[role] < 0 ? [] : [[role, roles[role]]])),
+    ...own.map((column): SolutionColumns["others"][number] => [sheet.header[column]!, column]),
+  ];
 
   if (solution === undefined) {
     if (roles.translation >= 0) throw missingColumn(sheet, "solution");
-    const unused = others.filter((column) => column !== segment && column !== sourceLanguage);
-    return { ...shared, slots: wideSlots(block, unused, roles.source >= 0, builder), wide: true };
+    // Here a reference is a solution like the others, and may have scores.
+    const unused = [...rest.filter((column) => column !== sourceLanguage), roles.reference].filter(
+      (column) => column >= 0,
+    );
+    const { slots, unread } = wideSlots(
+      block,
+      unused.sort((a, b) => a - b),
+      roles.source >= 0,
+      builder,
+    );
+    for (const slot of slots) {
+      if (slot.translation === roles.reference && !isReference(String(slot.solution))) slot.solution = "reference";
+      slot.others.push(
+        ...passing(
+          [...unread, sourceLanguage].filter((column) => column >= 0),
+          "domain",
+        ),
+      );
+    }
+    return { ...shared, reference: -1, slots, wide: true };
   }
   const scores = metricColumns(builder, block, others, (column) => sheet.header[column]!);
   if (roles.translation < 0 && scores.length === 0) throw missingColumn(sheet, "translation");
   if (roles.translation >= 0 && roles.source < 0) throw missingColumn(sheet, "source");
-  return { ...shared, slots: [{ solution, translation: roles.translation, scores }], wide: false };
+  const unread = rest.filter((column) => !scores.some((score) => score.column === column));
+  const slot = { solution, translation: roles.translation, scores, others: passing(unread, "domain", "reference") };
+  // Under "ref", a ticket's number or a line of code is as likely as a translation.
+  const isText = roles.translation >= 0 && !isNumeric(block.rows.map((row) => row[roles.reference] ?? ""));
+  return { ...shared, reference: isText ? roles.reference : -1, slots: [slot], wide: false };
 }
 
 function metricColumns(
@@ -116,7 +158,7 @@ function besides(solution: string, header: string): string | null {
 }
 
 /** Each column of text is a solution. A column of numbers is a solution's score if its header names both. */
-function wideSlots(block: RowBlock, columns: number[], hasSource: boolean, builder: TableBuilder): SolutionColumns[] {
+function wideSlots(block: RowBlock, columns: number[], hasSource: boolean, builder: TableBuilder) {
   const { sheet, rows } = block;
   const name = (column: number) => sheet.header[column]!;
   const candidates = columns.filter((column) => !NOTES.has(foldName(name(column))));
@@ -135,15 +177,19 @@ function wideSlots(block: RowBlock, columns: number[], hasSource: boolean, build
   const slots = solutions.map((translation) => {
     const own = candidates.filter((column) => !solutions.includes(column) && ownerOf(column) === translation);
     const scores = metricColumns(builder, block, own, (column) => besides(name(translation), name(column))!);
-    return { solution: name(translation), translation, scores };
+    const others = own
+      .filter((column) => !scores.some((score) => score.column === column))
+      .map((column): [string, number] => [besides(name(translation), name(column))!, column]);
+    return { solution: name(translation), translation, scores, others };
   });
   const read = new Set(
     slots.flatMap(({ translation, scores }) => [translation, ...scores.map(({ column }) => column)]),
   );
-  const unread = columns.filter((column) => !read.has(column)).map(name);
-  if (unread.length > 0)
-    builder.warn(`Columns that are neither a solution nor a score were left out: ${quotedList(unread)}.`);
-  return slots;
+  const unread = columns.filter((column) => !read.has(column));
+  if (unread.length > 0 && !builder.options.passesOn)
+    builder.warn(`Columns that are neither a solution nor a score were left out: ${quotedList(unread.map(name))}.`);
+  const owned = new Set(slots.flatMap(({ others }) => others.map(([, column]) => column)));
+  return { slots, unread: unread.filter((column) => !owned.has(column)) };
 }
 
 /** A long table (a row per translation) or a wide one (a column per solution), in any table format. */
@@ -152,7 +198,7 @@ export async function addTable(builder: TableBuilder, source: TableSource, given
   const expected = [...Object.values(COLUMN_NAMES).flat(), ...Object.values(columns), ...builder.metrics];
   const layouts = new Map<Sheet, TableLayout>();
   const skipped: RowBlock[] = [];
-  for await (const block of streamTable(source, expected)) {
+  for await (const block of streamTable(source, expected, builder.options.delimiter)) {
     signal?.throwIfAborted();
     const { sheet } = block;
     if (block.rows.length === 0) continue;
@@ -188,6 +234,10 @@ function checkWide({ sheet, rows }: RowBlock, { language, source, slots }: Table
   );
 }
 
+/** As text, a negative number would be guarded like a formula. */
+const asFigure = (cell: Cell): Cell =>
+  Number.isFinite(Number(cell)) && String(Number(cell)) === cell ? Number(cell) : cell;
+
 function addRows(
   builder: TableBuilder,
   { sheet, rows, lines }: RowBlock,
@@ -197,7 +247,13 @@ function addRows(
   let row = rows[0]!;
   let line = 0;
   const label = (where: LabelSource) => (typeof where === "string" ? where : labelAt(sheet, row, where, line));
-  const text = (column: number) => (column < 0 ? null : withoutMarkup(String(row[column])));
+  function text(column: number, tagged = -1) {
+    if (column < 0) return null;
+    const own = withoutMarkup(String(row[column]));
+    const whole = tagged >= 0 && withoutMarkup(String(row[tagged]));
+    // A text that was edited after `score` wrote it is not that of its tags any more.
+    return whole && whole.text === own.text ? whole : own;
+  }
   const note = (column: number) => (column < 0 ? "" : String(row[column]).trim());
   const scores = builder.metrics.map(() => Number.NaN);
   // One entry serves every row: the builder copies what it keeps.
@@ -216,10 +272,13 @@ function addRows(
     entry.segment = layout.segment < 0 ? null : inDocument(document, label(layout.segment));
     entry.document = note(layout.document) ? inDocument(document, note(layout.document)) : document;
     entry.sourceLanguage = note(layout.sourceLanguage);
-    entry.source = text(layout.source);
+    entry.source = text(layout.source, layout.tagged.source);
+    entry.reference = text(layout.reference);
     for (const slot of layout.slots) {
       entry.solution = label(slot.solution);
-      entry.translation = text(slot.translation);
+      entry.translation = text(slot.translation, layout.tagged.translation);
+      if (builder.options.passesOn)
+        entry.passedOn = Object.fromEntries(slot.others.map(([title, column]) => [title, asFigure(row[column]!)]));
       if (layout.wide) scores.fill(Number.NaN);
       for (const { metric, column, negated } of slot.scores) {
         const score = scoreAt(sheet, row, column, line);

@@ -1,4 +1,5 @@
 import type { Control } from "../../options.js";
+import type { Cell } from "../table/sheet.js";
 
 /**
  * One language's translations as a grid of segments by solutions.
@@ -25,9 +26,17 @@ export interface LanguageTable {
   translations: string[] | null;
   /** Per cell: how many of the source's placeholders and inline tags the translation lacks. Null without texts. */
   lostPlaceholders: Uint8Array | null;
+  /** Per cell: how many placeholders the translation has and the source lacks. Null without texts. */
+  addedPlaceholders: Uint8Array | null;
+  /** Per cell: 1 where the source is an ICU message, and the translation does not parse or lacks a branch. */
+  brokenMessages: Uint8Array | null;
+  /** Per cell, with `passesOn`: the input's other columns, and the texts with their tags. */
+  passedOn: (PassedOn | undefined)[] | null;
   /** Per metric id and cell, in the metric's own direction (`metricx` is an error). NaN where there is no score. */
   scores: Map<string, Float64Array>;
 }
+
+export type PassedOn = Record<string, Cell>;
 
 export interface TranslationTable {
   /** In input order. */
@@ -43,8 +52,8 @@ export type TranslationSource = string | readonly string[] | readonly object[];
 
 export interface TranslationInputOptions extends Control {
   /**
-   * What the input calls each role (`language`, `document`, `segment`, `solution`, `source`, `translation`; in
-   * ratings also `rating` and `rater`) or metric id:
+   * What the input calls each role (`language`, `domain`, `document`, `segment`, `solution`, `source`,
+   * `translation`, `reference`; in ratings also `rating` and `rater`) or metric id:
    * `{ solution: "Engine", "comet-kiwi": "XCOMET-XL" }`. It applies to table columns and to WMT's metric files.
    */
   columns?: Readonly<Record<string, string>>;
@@ -52,12 +61,16 @@ export interface TranslationInputOptions extends Control {
   metrics?: readonly string[];
   /** Import the scores of language models that judged the translations too. */
   judges?: boolean;
+  /** Keep what `score` writes out again without using it. */
+  passesOn?: boolean;
   /** Codes, names or pairs. Default: all. One that matches nothing is an error. */
   languages?: readonly string[];
   /** The language of an input that names none. */
   language?: string;
-  /** For text files: the source file, or a pattern such as `source/{language}.txt`. */
+  /** For text and locale files: the source file, or a pattern such as `source/{language}.txt`. */
   source?: string;
+  /** What parts the cells of a CSV file: one sign, or `tab`. Default: the one that fits its lines. */
+  delimiter?: string;
 }
 
 export interface HumanRating {

@@ -1,40 +1,41 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { selectLanguages } from "../../catalog/find.js";
+import { isCanary } from "../corpus/gaps.js";
 import { badInput, quoted } from "../input.js";
-import { alignedLength, filledLength, readTextFile, type TextFile } from "../text/lines.js";
+import { columnTexts, readTable, requireColumn } from "../table/read.js";
+import { alignedLength, filledLength, readLines, readTextFile, type TextFile } from "../text/lines.js";
 import type { TableBuilder } from "./builder.js";
 import { withoutMarkup } from "./markup.js";
 import { asksForReferenceScores } from "./metric-names.js";
 import { namesIn, readScoreFile, wmtScore } from "./wmt-files.js";
+import { findWmtPairs } from "./wmt-layouts.js";
 
 const SEGMENT_SCORES = ".seg.score";
-const isCanary = (line = "") => line.startsWith("CANARY GUID");
 
 /** The organisers' scores and ratings are of the text as it is, so tags stay in it and are only counted. */
 const asItIs = (text: string) => ({ text, codes: withoutMarkup(text).codes });
 
-/**
- * The layout of mt-metrics-eval and of WMT's `txt` folders, given its `system-outputs`.
- * A segment's id is its line counted from 0, as in WMT's human ratings.
- */
+/** The layout of mt-metrics-eval and of WMT's `txt` folders, given its `system-outputs`. A segment's id is its line. */
 export async function addWmtSystems(builder: TableBuilder, outputs: string): Promise<void> {
-  const root = join(outputs, "..");
+  const [root, pairs] = [join(outputs, ".."), await findWmtPairs(outputs)];
   builder.dropsEmptySolutions = true;
-  for (const pair of selectLanguages(builder.options.languages, await namesIn(outputs), builder.input)) {
-    const source = await readTextFile(join(root, "sources", `${pair}.txt`));
+  for (const pair of selectLanguages(builder.options.languages, [...pairs.keys()], builder.input)) {
+    const files = pairs.get(pair)!;
+    const source = await readTextFile(files.source);
     const length = filledLength(source.lines);
     const sources = source.lines.map(asItIs);
-    const documents = await readDocuments(join(root, "documents", `${pair}.docs`), source);
+    const documents = await readDocuments(files.documents, source);
     const metrics = await readMetrics(builder, join(root, "metric-scores", pair), length);
-    for (const [solution, path] of await outputFiles(root, pair)) {
+    for (const [solution, path] of files.outputs) {
       builder.options.signal?.throwIfAborted();
-      const output = await readTextFile(path);
+      // What a system wrote may look like any format.
+      const output = { place: path, lines: await readLines(path) };
       const first = isCanary(source.lines[0]) ? 1 : 0;
       if (filledLength(output.lines) > first) alignedLength(source, output);
       for (let line = first; line < length; line++) {
         builder.add(pair, {
-          segment: String(line),
+          segment: String(line + files.firstId),
           document: documents[line],
           solution,
           source: sources[line]!,
@@ -50,19 +51,14 @@ export async function addWmtSystems(builder: TableBuilder, outputs: string): Pro
 /** Per line, its domain and the name of its document. */
 async function readDocuments(path: string, source: TextFile): Promise<string[]> {
   if (!existsSync(path)) return [];
-  const documents = await readTextFile(path);
-  return documents.lines.slice(0, alignedLength(source, documents)).map((line) => line.trim().replace(/\s+/, "/"));
+  const lines = path.endsWith(".jsonl") ? await readMetainfo(path) : await readLines(path);
+  return lines.slice(0, alignedLength(source, { place: path, lines })).map((line) => line.trim().replace(/\s+/, "/"));
 }
 
-/** The systems, and the references whether or not they are filed among them. */
-async function outputFiles(root: string, pair: string): Promise<Map<string, string>> {
-  const [outputs, references] = [join(root, "system-outputs", pair), join(root, "references")];
-  const files = new Map((await namesIn(outputs, ".txt")).map((name) => [basename(name, ".txt"), join(outputs, name)]));
-  const ownReferences = (await namesIn(references, ".txt")).filter((name) => name.startsWith(`${pair}.`));
-  return new Map([
-    ...files,
-    ...ownReferences.map((name) => [basename(name, ".txt").slice(pair.length + 1), join(references, name)] as const),
-  ]);
+async function readMetainfo(path: string): Promise<string[]> {
+  const table = await readTable(path);
+  const [domains, names] = ["domain", "docid"].map((title) => columnTexts(table, requireColumn(table.sheet, [title])));
+  return names!.map((name, row) => `${domains![row]} ${name}`);
 }
 
 /** Per metric of the builder, each system's scores. Metrics that saw a reference are used only when asked for. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LingrankError } from "../../errors.js";
+import { delimiterOption } from "../../formats/table/read.js";
 import { isErrorScore } from "../../formats/translations/metric-names.js";
 import { inputName, readTranslations } from "../../formats/translations/read.js";
 import type { LanguageTable, TranslationInputOptions, TranslationSource } from "../../formats/translations/types.js";
@@ -20,7 +21,10 @@ import { contentHash, shortHash } from "../../store/content-hash.js";
 import { canonical, type SolutionGrid, toGrid } from "./grid.js";
 
 /** The options of every function that reads translations. */
-export interface InputOptions extends RunOptions, Omit<TranslationInputOptions, "metrics" | "judges">, Selection {
+export interface InputOptions
+  extends RunOptions,
+    Omit<TranslationInputOptions, "metrics" | "judges" | "passesOn">,
+    Selection {
   /** By metric id, a model other than its default. A new id stands for a sentence-transformers model. */
   models?: MetricModels;
 }
@@ -39,7 +43,7 @@ export interface TranslationInput {
 }
 
 /** What each command settles for itself. */
-export interface ReadOptions extends InputOptions, Pick<TranslationInputOptions, "judges"> {
+export interface ReadOptions extends InputOptions, Pick<TranslationInputOptions, "judges" | "passesOn"> {
   /** Keep one of the segments that have the same source and the same translations. */
   distinct?: boolean;
 }
@@ -53,6 +57,7 @@ const INPUT_OPTIONS = {
   languages: listOption,
   language: z.string(),
   source: z.string(),
+  delimiter: delimiterOption,
   solutions: listOption,
   exclude: z.array(z.string()),
   references: z.boolean(),
@@ -198,6 +203,7 @@ function subtable(table: LanguageTable, segments: readonly number[], solutions: 
   if (segments.length === table.segments.length && solutions.length === table.solutions.length) return table;
   const cells = segments.flatMap((segment) => solutions.map((solution) => segment * table.solutions.length + solution));
   const take = <Item>(items: ArrayLike<Item>, places: readonly number[]) => places.map((place) => items[place]!);
+  const counts = (all: Uint8Array | null) => all && new Uint8Array(take(all, cells));
   const names = take(table.solutions, solutions);
   return {
     ...table,
@@ -208,7 +214,10 @@ function subtable(table: LanguageTable, segments: readonly number[], solutions: 
     rows: new Int32Array(take(table.rows, cells)),
     sources: table.sources && take(table.sources, segments),
     translations: table.translations && take(table.translations, cells),
-    lostPlaceholders: table.lostPlaceholders && new Uint8Array(take(table.lostPlaceholders, cells)),
+    lostPlaceholders: counts(table.lostPlaceholders),
+    addedPlaceholders: counts(table.addedPlaceholders),
+    brokenMessages: counts(table.brokenMessages),
+    passedOn: table.passedOn && take(table.passedOn, cells),
     scores: new Map(Array.from(table.scores, ([id, scores]) => [id, new Float64Array(take(scores, cells))])),
   };
 }

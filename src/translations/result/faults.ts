@@ -22,14 +22,18 @@ export function findFaults(
   metrics: readonly string[],
   isShown: (solution: string) => boolean,
 ) {
-  const { states, solutions, segments, sources, translations, lostPlaceholders } = grid;
+  const { states, solutions, segments, sources, translations } = grid;
   const wrongScript = markWrongScript(grid, script);
   const scores = metrics.map((id) => grid.scores.get(id)!);
+  const counted = (counts: Uint8Array | null) =>
+    counts && ((cell: number) => states[cell] === VALID && counts[cell]! > 0);
   const tests: Record<FaultKind, ((cell: number) => boolean) | null> = {
     missing: (cell) => states[cell] === MISSING,
     empty: translations && ((cell) => states[cell] === EMPTY),
     copied: translations && ((cell) => states[cell] === COPIED),
-    lostPlaceholders: lostPlaceholders && ((cell) => states[cell] === VALID && lostPlaceholders[cell]! > 0),
+    lostPlaceholders: counted(grid.lostPlaceholders),
+    addedPlaceholders: counted(grid.addedPlaceholders),
+    brokenMessages: counted(grid.brokenMessages),
     wrongScript: wrongScript && ((cell) => wrongScript[cell] === 1),
     unscored: (cell) => states[cell] === VALID && scores.some((own) => Number.isNaN(own[cell])),
   };
