@@ -4,7 +4,7 @@ import type { TranslateOptions } from "../../index.js";
 import { type Column, countColumn, numberColumn, textColumn } from "../../present/columns.js";
 import { counted, hundredths, joined } from "../../present/format.js";
 import type { TranslateRecord, TranslatorResult } from "../../record/translate.js";
-import { addOutputOptions, parseAssignments, parseCount, parseList, type RunFlags } from "../options.js";
+import { parseAssignments, parseCount, parseList, type RunFlags } from "../options.js";
 import { libraryOptions, present, presentPlan, withLibrary } from "../run.js";
 import { plain, table } from "../terminal.js";
 
@@ -22,10 +22,13 @@ export function define(command: Command): void {
     .option("--columns <role=title>", "what a table calls a column: source=English", parseAssignments)
     .option("--command-timeout <seconds>", "how long a command may write nothing (default: 900)", parseCount)
     .option("--dry-run", "state what would be sent, and stop")
-    .option("--no-cache", "send everything again");
-  addOutputOptions(command).action((path: string, flags: RunFlags & TranslateOptions) =>
-    withLibrary(async ({ planTranslate, translate }, control) => {
+    .option("--no-cache", "send everything again")
+    .option("--json", "print the run record as JSON")
+    .option("--out <folder>", "write translations.csv and run.json, for `lingrank translations`");
+  command.action((path: string, flags: RunFlags & TranslateOptions) =>
+    withLibrary(async ({ checkRunFolder, planTranslate, translate }, control) => {
       const options = libraryOptions(flags, control);
+      if (flags.out !== undefined) await checkRunFolder(flags.out, "translate");
       if (flags.dryRun) return presentPlan(await planTranslate(path, options), flags);
       if (flags.out === undefined && !flags.json)
         throw new LingrankError("bad-option", "Give --out a folder for the translations, or ask for --json.");
