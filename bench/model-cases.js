@@ -17,7 +17,7 @@ function settings(command, device, batchFlag, batches) {
 }
 
 const languages =
-  (model, corpus, layers = [5, 10, 15, 20, 25]) =>
+  (model, corpus, layers = [5, 10, 15, 20, 25], cpuBatches = [512, 1024]) =>
   ({ engine, first, scale }) => {
     const { device } = engine;
     const [name, folder] = [model(), newsCorpus({ ...corpus, texts: scale * corpus.texts }, first)];
@@ -32,7 +32,7 @@ const languages =
       ...layers.map(String),
     ];
     const tuned = settings([...peer, "--mode", "tuned"], device, "--batch-tokens", {
-      cpu: [512, 1024],
+      cpu: cpuBatches,
       cuda: [8192, 16384],
     });
     const other =
@@ -161,7 +161,7 @@ export const MODEL_CASES = {
   "7b": weighed(FOUR_BLOCK_WEIGHTS, languages(randomModel("llama2-7b", 4), { languages: ["deu"], texts: 32 }, [2, 4])),
   experts: weighed(
     EXPERT_WEIGHTS,
-    languages(randomModel("qwen3-30b-a3b", 4), { languages: ["deu"], texts: 100 }, [2, 4]),
+    languages(randomModel("qwen3-30b-a3b", 4), { languages: ["deu"], texts: 100 }, [2, 4], [512, 1024, 2048]),
   ),
   accuracy: accuracy(smol, ["es"], 30),
   labse: weighed(LABSE_WEIGHTS, embedding("labse", LABSE, { pair: "he-en", segments: 40 })),

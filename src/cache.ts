@@ -44,6 +44,14 @@ export async function clearCache(
 ): Promise<CacheContents> {
   const stored = await findStored();
   const named = models === "all" ? stored : [...new Set(models.map((name) => findByName(stored, name)))];
+  const tagged = models !== "all" && named.find(({ model }) => /^[\w.-]+\/[\w.-]+:/.test(model));
+  if (tagged && parts.includes("downloads")) {
+    const repository = tagged.model.split(":")[0];
+    throw new LingrankError(
+      "bad-option",
+      `The downloads of all quantisations are kept together. To remove them, clear ${repository}.`,
+    );
+  }
   const chosen = await withoutFilesInUse(named);
   const removed = await measure(chosen, parts);
   for (const { folder, paths } of chosen) {

@@ -4,7 +4,13 @@ import { DEVICES, type Device, PRECISIONS, type Precision } from "./record/engin
 
 export type ProgressEvent =
   /** `done` and `total` count bytes while downloading, and the phase's own measure of work otherwise. */
-  | { type: "progress"; phase: "download" | "convert" | "check" | "score"; label: string; done: number; total: number }
+  | {
+      type: "progress";
+      phase: "download" | "convert" | "check" | "score" | "translate";
+      label: string;
+      done: number;
+      total: number;
+    }
   | { type: "notice" | "warning"; message: string };
 
 /** How a caller watches and stops a long operation. The library itself prints nothing. */

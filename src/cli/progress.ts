@@ -4,7 +4,13 @@ import { plain, plainLines } from "./terminal.js";
 
 type Progress = Extract<ProgressEvent, { type: "progress" }>;
 
-const VERBS = { download: "Downloading", convert: "Converting", check: "Checking", score: "Scoring" };
+const VERBS = {
+  download: "Downloading",
+  convert: "Converting",
+  check: "Checking",
+  score: "Scoring",
+  translate: "Translating with",
+};
 const BAR_WIDTH = 20;
 const REDRAW_MS = 100;
 const LOG_MS = 15_000;

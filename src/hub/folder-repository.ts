@@ -15,7 +15,7 @@ import type { Repository } from "./repository.js";
 /** The modules of sentence-transformers, and COMET's weights. Other subfolders hold other checkpoints or exports. */
 const MODEL_SUBFOLDER = /^(\d+_\w+|checkpoints)$/;
 const MODEL_FILE =
-  /\.(safetensors|bin|ckpt|pth?|model|spm|tiktoken)$|(config|tokenizer|tokens|vocab|merges|modules|index|hparams)[^/]*\.(json|txt|yaml)$/;
+  /\.(safetensors|bin|ckpt|pth?|model|spm|tiktoken)$|(config|tokenizer|tekken|tokens|vocab|merges|modules|index|hparams)[^/]*\.(json|txt|yaml)$/;
 const TRAINING_STATE = /^(optimizer|scheduler|scaler|rng_state|training_args)/;
 
 /** Below this, hashing a file is as quick as looking its hash up. */

@@ -39,6 +39,7 @@ export interface ChatJob<Item> {
   onOutcome?(outcome: ChatOutcome, item: Item): void;
   /** Names the progress bar. */
   label?: string;
+  phase?: "translate";
 }
 
 export async function askAll<Item>(job: ChatJob<Item>, options: RunOptions, usage: Usage): Promise<void> {
@@ -75,6 +76,7 @@ async function converse<Item>(job: ChatJob<Item>, options: RunOptions, usage: Us
         await run.cached({
           ...work,
           label: job.label,
+          phase: job.phase,
           inputs: (calls) => calls.map(({ prompt }) => prompt),
           bytes: () => 1,
           order: (missing) => missing.filter(({ item }) => (paid.get(item) ?? 0) < TRIES.inOneRun),

@@ -60,6 +60,7 @@ export interface CachedWork<Input, Item, Value> {
   bytes(item: NoInfer<Item>): number;
   /** Names the progress bar. Default: the model. */
   label?: string;
+  phase?: "translate" | undefined;
   /** The most items in a unit of work. Without it, each item is a unit. */
   unitSize?: number;
   /** The most `bytes` in a unit of several items. */
@@ -188,7 +189,7 @@ export class ModelRun<Input, Work, Result extends UnitResult> {
 
   /** Takes what it can from the cache and computes the rest, storing each unit as it finishes. Items are distinct. */
   async cached<Item, Value>(work: CachedWork<Input, Item, Value>): Promise<void> {
-    const { bytes, earlyStop, label = this.name } = work;
+    const { bytes, earlyStop, label = this.name, phase = "score" } = work;
     const missing = await this.readCached(work);
     const due = work.order?.([...missing.keys()]) ?? [...missing.keys()];
     if (due.length === 0) return;
@@ -199,7 +200,7 @@ export class ModelRun<Input, Work, Result extends UnitResult> {
     const report = () => {
       const likely = earlyStop && due.filter((item) => missing.has(item) && earlyStop.isLikely(item));
       const expected = likely ? done + sum(likely.map(bytes)) : total;
-      this.options.onProgress?.({ type: "progress", phase: "score", label, done, total: expected });
+      this.options.onProgress?.({ type: "progress", phase, label, done, total: expected });
     };
     const compute = async (unit: Item[]) => {
       const { values, beside = [] } = await work.compute(unit);

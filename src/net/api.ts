@@ -23,6 +23,8 @@ const STALL_MS = 600_000;
 const BUSY_DELAYS_MS = [1, 2, 4, 8, 16, 32, 60].map((seconds) => 1000 * seconds);
 const UNREACHABLE_DELAYS_MS = BUSY_DELAYS_MS.slice(0, 3);
 const MOST_CALLS = 8;
+/** A server may fail on one text every time. When it fails on this many in a row, it is down. */
+const OUTAGE_CALLS = 3;
 
 /** What a service may turn down while it goes on with other work. */
 export type Refused = "language" | "text" | "length" | "setting";
@@ -110,6 +112,7 @@ export class ApiClient {
   readonly #limit: RateLimit | undefined;
   #width = 1;
   #answered = 0;
+  #failedInARow = 0;
 
   constructor(
     private readonly api: Api,
@@ -131,11 +134,13 @@ export class ApiClient {
     const { signal } = this.control;
     // Under a rate limit, a call keeps its place for as long as others get through.
     let progress = 0;
+    let status = 0;
     const advice = process.env[address.variable] ? ` Check ${address.variable}.` : "";
     const service: Service = {
       stallMs: STALL_MS,
       refusal: (response) => {
-        if (response.status === 429) progress = this.#answered;
+        status = response.status;
+        if (status === 429) progress = this.#answered;
         return this.#refusal(response);
       },
       unreachable: (reason) =>
@@ -149,6 +154,7 @@ export class ApiClient {
     // Only this header is taken off at a redirect to another origin.
     const redirect = key.header === "authorization" ? "follow" : "manual";
     const attempt = async () => {
+      status = 0;
       const started = performance.now();
       const request = { signal, headers, redirect, json } as const;
       const body = await httpRequest(service, this.#address + path, request, readJson);
@@ -157,7 +163,11 @@ export class ApiClient {
       throw new LingrankError("service", `${name}'s reply does not hold ${expected}${this.#words(body)}.${advice}`);
     };
     if (this.#limit) await pause(this.#limit.book(amount, performance.now()), signal);
-    const result = await withRetries(attempt, this.control, () => progress);
+    const result = await withRetries(attempt, this.control, () => progress).catch((error) => {
+      const isOwnFault = error instanceof TransientError && status === 500 && ++this.#failedInARow < OUTAGE_CALLS;
+      throw isOwnFault ? new RefusedError("text", error.message.replace(` ${this.#kept}`, "")) : error;
+    });
+    this.#failedInARow = 0;
     this.#answered++;
     this.#width = Math.min(this.#mostCalls, this.#width + 1 / this.#width);
     return result;

@@ -156,6 +156,7 @@ export const ACCURACY_COLUMNS = {
   correct: countColumn("Correct", (row) => row.correct),
   shortened: countColumn("With fewer examples", (row) => row.shortened),
   tooLong: countColumn("Too long", (row) => row.tooLong),
+  unreadable: countColumn("Unreadable", (row) => row.unreadable),
   ...FACT_COLUMNS,
 } satisfies Columns<AccuracyResult>;
 

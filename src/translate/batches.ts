@@ -72,6 +72,7 @@ async function runOrder<Settings>(
           await run.cached({
             ...work(),
             label: `${service.label} (${language.name})`,
+            phase: "translate",
             unitSize,
             unitBytes: service.size.bytes,
             // The notice comes once, and is for all the languages.

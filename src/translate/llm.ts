@@ -20,6 +20,7 @@ export function llmTranslator(name: string): Translator {
   const model = servedModel(name);
   const jobOf = ({ texts, from, into, deliver }: Order): ChatJob<{ text: string; language: Locale }> => ({
     model,
+    phase: "translate",
     items: into.flatMap((language) => texts.map((text) => ({ text, language }))),
     prompt: ({ text, language }) => ({
       instructions: instructions(from?.name, language.name),

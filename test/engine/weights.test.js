@@ -19,11 +19,13 @@ test("converted weights that were cut short or overwritten are rebuilt", async (
   const { model, program, ids } = await openTinyModel("llama", copyOfLlama());
   const before = await runOnce(program, INT8, ids);
   const folder = weightsFolder(model);
-  readdirSync(folder).forEach((name, index) => {
-    const path = join(folder, name);
-    if (index % 2) truncateSync(path, 8);
-    else writeFileSync(path, readFileSync(path).fill(0));
-  });
+  readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith(".bin"))
+    .forEach((name, index) => {
+      const path = join(folder, name);
+      if (index % 2) truncateSync(path, 8);
+      else writeFileSync(path, readFileSync(path).fill(0));
+    });
   assert.deepEqual(await runOnce(program, INT8, ids), before);
 });
 
@@ -56,7 +58,7 @@ test("mixed takes back the rounding of the activations, which int8 does not", as
   const x = Array.from({ length: 64 }, (_, at) => (at === 0 ? 50 : 0.19));
   const weights = x.map((_, at) => (at % 2) * 127);
   const exact = 32 * 127 * 0.19;
-  const step = (graph) => ({ output: int8Product(graph, graph.matrix(row("x", x)), row("weights", weights)) });
+  const step = (graph) => ({ output: int8Product(graph, graph.matrix(row("x", x)), [row("weights", weights)]) });
   const error = async (precision) =>
     Math.abs(
       (await runOnce({ model, name: "outlier", steps: [step] }, { ...INT8, precision }, [[0]]))[0][0] / exact - 1,
@@ -67,7 +69,7 @@ test("mixed takes back the rounding of the activations, which int8 does not", as
 
 test("the largest inputs and weights do not saturate an int8 product", async () => {
   const model = await openModel(fixture("models/llama"));
-  const step = (graph) => ({ output: int8Product(graph, graph.matrix(filled(1, 64)), filled(1, 64)) });
+  const step = (graph) => ({ output: int8Product(graph, graph.matrix(filled(1, 64)), [filled(1, 64)]) });
   const [[product]] = await runOnce({ model, name: "ones", steps: [step] }, INT8, [[0]]);
   assert.ok(Math.abs(product - 64) < 0.6, `${product}`);
 });

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { rankTranslations } from "../../dist/index.js";
 import { judgeMetric } from "../../dist/metrics/judge/metric.js";
 import { metered } from "../support/metered.js";
-import { completion, openaiError, openaiServer } from "../support/service-servers.js";
+import { busy, completion, openaiError, openaiServer } from "../support/service-servers.js";
 import { madeUpRows } from "../support/translation-tables.js";
 
 const pairsOf = (translations) =>
@@ -82,4 +82,12 @@ test("the judge is half of a pair in a whole run", async (t) => {
     record.languages[0].solutions.every(({ means }) => Math.abs(means.judge.value + means.metricx.value - 50) < 0.5),
   );
   assert.match(record.signature, /openai:m/);
+});
+
+test("a text that the server always fails on counts as missing, and an outage stops the run", async (t) => {
+  await judgeServer(t, (text) => (text.startsWith("bad") ? busy(500) : scored(80)));
+  const { values, warnings } = await judge(["good", "bad", "fine"]);
+  assert.deepEqual([...values], [80, Number.NaN, 80]);
+  assert.match(warnings[0], /no score for 1 of 3.*answered 500/);
+  await assert.rejects(judge(["bad 1", "bad 2", "bad 3", "bad 4"]), { code: "service" });
 });

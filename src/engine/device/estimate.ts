@@ -1,10 +1,11 @@
 import type { RunOptions } from "../../options.js";
+import type { WorkerSlot } from "../../record/engine.js";
 import type { Graph } from "../graph/graph.js";
 import type { Program } from "../programs/program.js";
 import { dotProducts } from "../runtime/products.js";
 import { buildStages, heldBytes, tensorsNeeded, weightBytes } from "../runtime/stages.js";
 import { deviceFor, precisionsToTry } from "./precision.js";
-import { planWorkers, usableCores, workingBytes } from "./resources.js";
+import { planWorkers, stagesWithin, usableCores, workingBytes } from "./resources.js";
 
 /** Plans assume that the fastest precision passes its check. */
 async function likelyStages(program: Program, options: RunOptions) {
@@ -22,10 +23,13 @@ export async function planEngine(program: Program, options: RunOptions) {
   const stages = await likelyStages(program, options);
   const { graph } = stages[0]!;
   const slots = await planWorkers(program, graph.target);
-  const needed = heldBytes(graph) + workingBytes(program);
+  const held = ({ staged, memoryBytes }: WorkerSlot) =>
+    Math.max(
+      ...(staged ? stagesWithin(program, graph.target, memoryBytes) : stages).map((stage) => heldBytes(stage.graph)),
+    );
   return {
     downloadBytes: await program.model.checkpoint.missingBytes(tensorsNeeded(stages)),
-    memoryBytes: slots.reduce((sum, slot) => sum + Math.min(needed, slot.memoryBytes), 0),
+    memoryBytes: slots.reduce((sum, slot) => sum + Math.min(held(slot) + workingBytes(program), slot.memoryBytes), 0),
     tokensPerSecond: graph.target.device === "cpu" ? await estimateRate(graph, program) : null,
   };
 }

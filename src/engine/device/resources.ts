@@ -5,7 +5,7 @@ import type { WorkerSlot } from "../../record/engine.js";
 import type { Target } from "../graph/graph.js";
 import type { Program } from "../programs/program.js";
 import { configureCuda } from "../runtime/session.js";
-import { buildStages, heldBytes, weightBytes } from "../runtime/stages.js";
+import { buildStages, heldBytes, type Stage, weightBytes } from "../runtime/stages.js";
 import { listGpus } from "./gpu.js";
 
 const GIB = 2 ** 30;
@@ -49,7 +49,18 @@ export function workingBytes({ model }: Program): number {
 }
 
 /** The most that one stage may hold. The rest of a worker's memory is for the states that pass between stages. */
-export const stageBytes = (program: Program, memoryBytes: number) => 0.8 * (memoryBytes - workingBytes(program));
+const stageBytes = (program: Program, memoryBytes: number) => 0.8 * (memoryBytes - workingBytes(program));
+
+/** Larger stages would be loaded just as often, and would push the weights' files out of the system's cache. */
+const MAX_CPU_STAGE_BYTES = 4 * GIB;
+
+/** The program as one stage if that fits in a worker's memory, and else as several. */
+export function stagesWithin(program: Program, target: Target, memoryBytes: number): Stage[] {
+  const limit = stageBytes(program, memoryBytes);
+  const stages = buildStages(program, target, limit);
+  const isSettled = stages.length === 1 || target.device !== "cpu" || limit <= MAX_CPU_STAGE_BYTES;
+  return isSettled ? stages : buildStages(program, target, MAX_CPU_STAGE_BYTES);
+}
 
 /** Past this size, the cores' copies of the weights cost more in memory and loading than they gain. */
 const MAX_COPIED_BYTES = 1.5 * GIB;

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { LingrankError } from "../../errors.js";
 import { readPyTorchCheckpoint } from "../../formats/weights/pytorch/checkpoint.js";
-import { Parts, partNames, UNQUANTISED } from "../../formats/weights/quantised/quantisation.js";
+import { partNames, TensorParts, UNQUANTISED } from "../../formats/weights/quantised/quantisation.js";
 import { readSafetensorsArrays } from "../../formats/weights/safetensors.js";
 import type { StoredArray } from "../../formats/weights/stored-tensor.js";
 import { type Alias, nameOf, type Tensor } from "../../formats/weights/tensor.js";
@@ -99,7 +99,7 @@ export function openCheckpoint(
         }
         const stored = (piece: string) => files.map((file) => listings.get(file)!.get(piece)).find(Boolean);
         const alias = aliasIn(stored, name);
-        const whole = new Parts(model, nameOf(alias), stored).open(quantisation);
+        const whole = new TensorParts(model, nameOf(alias), stored).open(quantisation);
         found.set(name, takeFrom(whole, alias));
       }
       return tensorsOf(model, found);

@@ -2,14 +2,20 @@ import { z } from "zod";
 import { LingrankError } from "../../errors.js";
 import { readSentencePiece, SENTENCEPIECE_FILES } from "../../formats/tokenizers/sentencepiece/tokenizer.js";
 import { readBytePairs, readWordPieces } from "../../formats/tokenizers/vocabularies/lists.js";
-import { readQwenVocabulary } from "../../formats/tokenizers/vocabularies/tiktoken.js";
+import { readQwenVocabulary, tekkenSchema, tekkenTokenizer } from "../../formats/tokenizers/vocabularies/tiktoken.js";
 import type { Repository } from "../../hub/repository.js";
 import type { Control } from "../../options.js";
 import { only } from "../architectures/fields.js";
 import { readConfig, readOptionalConfig } from "./config.js";
 
 /** What a repository without a `tokenizer.json` may have, in order of preference. */
-export const OLDER_TOKENIZER_FILES = [...SENTENCEPIECE_FILES, "qwen.tiktoken", "vocab.txt", "merges.txt"] as const;
+export const OLDER_TOKENIZER_FILES = [
+  ...SENTENCEPIECE_FILES,
+  "qwen.tiktoken",
+  "tekken.json",
+  "vocab.txt",
+  "merges.txt",
+] as const;
 
 const SETTINGS = "tokenizer_config.json";
 const ADDED_TOKENS = "added_tokens.json";
@@ -38,6 +44,8 @@ export async function convertTokenizer(
   switch (file) {
     case "qwen.tiktoken":
       return readQwenVocabulary(path);
+    case "tekken.json":
+      return tekkenTokenizer(await readConfig(repository, file, tekkenSchema, control));
     case "vocab.txt":
       return readWordPieces(path, await settings(listSchema(/^(Distil)?BertTokenizer(Fast)?$/)));
     case "merges.txt": {

@@ -17,7 +17,12 @@ interface ProductOptions {
  * What rounding left over can be rounded and multiplied too. `mixed` does so for the activations, which needs no more
  * weights. `exact` does so for both sides: for every token, or for those at the given indices.
  */
-export function int8Product(graph: Graph, x: Value, weights: Matrix[], { exact, dispatch }: ProductOptions): Value {
+export function int8Product(
+  graph: Graph,
+  x: Value,
+  weights: Matrix[],
+  { exact, dispatch }: ProductOptions = {},
+): Value {
   const { rows, columns } = weights[0]!;
   const layouts: TensorLayout[] = [
     { type: "float32", dims: [rows] },

@@ -2,13 +2,13 @@ import { LingrankError } from "../../errors.js";
 import type { Control } from "../../options.js";
 import type { WorkerSlot } from "../../record/engine.js";
 import { sum } from "../../stats/descriptive.js";
-import { stageBytes } from "../device/resources.js";
+import { stagesWithin } from "../device/resources.js";
 import type { Target, TensorData } from "../graph/graph.js";
 import type { Tensors } from "../graph/matrix.js";
 import type { Program } from "../programs/program.js";
 import { type Batch, planAfterPrefix, planBatches, sharedTokens } from "./batch.js";
 import { type FloatArray, leavesAttentionToCpu, openSession, type Session, type Wiring } from "./session.js";
-import { buildStages, type Stage, tensorsNeeded, weightBytes } from "./stages.js";
+import { type Stage, tensorsNeeded, weightBytes } from "./stages.js";
 import { convertWeights, placeParts, weightsFolder } from "./weights.js";
 
 export interface Engine {
@@ -19,6 +19,8 @@ export interface Engine {
 
 /** Enough rows for efficient products, and few enough for the activations to stay in the processor's cache. */
 export const CPU_BATCH_TOKENS = 512;
+/** Each expert gets only its share of a batch. Past this many tokens, their copies no longer repay the memory. */
+const MAX_SPARSE_BATCH_TOKENS = 4096;
 const MAX_GPU_BATCH_TOKENS = 32_768;
 const GPU_BYTES_PER_ACTIVATION = 128;
 /**
@@ -42,7 +44,7 @@ export async function loadEngine(
   control: Control = {},
 ): Promise<Engine> {
   const { checkpoint, width } = program.model;
-  const stages = buildStages(program, target, stageBytes(program, slot.memoryBytes));
+  const stages = stagesWithin(program, target, slot.memoryBytes);
   const tensors = await checkpoint.open(tensorsNeeded(stages), control);
   const folder = weightsFolder(program.model);
   const conversions = stages.flatMap(({ graph }) => graph.conversions);
@@ -62,9 +64,10 @@ export async function loadEngine(
 
   const cuda = target.device === "cuda";
   const spare = slot.memoryBytes - Math.max(...stages.map(({ graph }) => weightBytes(graph)));
+  const sparsity = Math.max(...stages.map(({ graph }) => graph.sparsity));
   let budget = cuda
     ? Math.min(MAX_GPU_BATCH_TOKENS, spare / (width * GPU_BYTES_PER_ACTIVATION))
-    : CPU_BATCH_TOKENS * slot.threads;
+    : Math.max(CPU_BATCH_TOKENS * slot.threads, Math.min(MAX_SPARSE_BATCH_TOKENS, CPU_BATCH_TOKENS * sparsity));
   budget = Math.max(budget, CPU_BATCH_TOKENS);
 
   async function run(sequences: number[][]): Promise<Float32Array[]> {

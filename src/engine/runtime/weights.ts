@@ -28,7 +28,9 @@ export function weightsFolder(model: Program["model"]): string {
 
 /** Where the parts of a conversion lie, relative to the model's folder of converted weights. */
 export function placeParts({ recipe, parts }: Conversion): ExternalWeight[] {
-  const file = `${contentHash(recipe)}.bin`;
+  const hash = contentHash(recipe);
+  // Experts make tens of thousands of files, and each one's writer lists its folder.
+  const file = `${hash.slice(0, 2)}/${hash.slice(2)}.bin`;
   let end = 0;
   return parts.map((part) => {
     const offset = Math.ceil(end / ALIGNMENT) * ALIGNMENT;

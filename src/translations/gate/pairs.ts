@@ -32,7 +32,7 @@ function frozen(first: string, second: string, minimum: number, provisional = fa
 const FROZEN_MINIMUMS: Minimums = new Map([
   ["quality", frozen("comet-kiwi", "metricx", 0.534)],
   ["similarity", frozen("labse", "cohere", 0.461)],
-  ["open", frozen("labse", "minilm", 0.301, true)],
+  ["open", frozen("labse", "minilm", 0.332, true)],
 ]);
 
 /** Named, but without a minimum until `calibrate` derives one. */

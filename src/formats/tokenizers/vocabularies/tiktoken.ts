@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { LingrankError } from "../../../errors.js";
 import { readText } from "../../text/decode.js";
 import { addedToken, halvings } from "../sentencepiece/tokenizer.js";
@@ -8,27 +9,62 @@ const SPECIALS = ["endoftext", "im_start", "im_end", ...Array.from({ length: 205
 
 /** The `tokenizer.json` text that equals a `qwen.tiktoken` file, which has a token in base64 and its rank on each line. */
 export async function readQwenVocabulary(path: string): Promise<string> {
-  const letters = byteLetters();
   const lines = (await readText(path)).trimEnd().split(/\r?\n/);
   const tokens = lines.map((line, rank) => {
     const [token = "", stated] = line.split(" ");
-    if (stated === String(rank)) return Array.from(Buffer.from(token, "base64"), (byte) => letters[byte]).join("");
+    if (stated === String(rank)) return token;
     throw new LingrankError("bad-input", `Line ${rank + 1} of ${path} is not a token followed by the rank ${rank}.`);
   });
-  const ids = new Map(tokens.map((token, id) => [token, id]));
   return JSON.stringify({
-    version: "1.0",
+    ...rankedBytes(tokens, PATTERN),
     added_tokens: SPECIALS.map((name, index) => addedToken(`<|${name}|>`, tokens.length + index)),
     normalizer: { type: "NFC" },
+  });
+}
+
+export const tekkenSchema = z.object({
+  config: z.object({
+    pattern: z.string(),
+    default_vocab_size: z.int(),
+    default_num_special_tokens: z.int().min(2).max(100_000),
+  }),
+  vocab: z.array(z.object({ token_bytes: z.base64() })),
+});
+
+/** The same for Mistral's `tekken.json`. Its special tokens come first, and no text spells one. */
+export function tekkenTokenizer({ config, vocab }: z.infer<typeof tekkenSchema>): string {
+  const { pattern, default_vocab_size: size, default_num_special_tokens: first } = config;
+  const definition = rankedBytes(
+    vocab.slice(0, size - first).map(({ token_bytes }) => token_bytes),
+    pattern,
+    first,
+  );
+  const single = [{ SpecialToken: { id: "<s>", type_id: 0 } }, { Sequence: { id: "A", type_id: 0 } }];
+  const special_tokens = { "<s>": { id: "<s>", ids: [1], tokens: ["<s>"] } };
+  return JSON.stringify({
+    ...definition,
+    post_processor: { type: "TemplateProcessing", single, pair: single, special_tokens },
+  });
+}
+
+/** tiktoken's algorithm, for tokens in base64 by rank. The ids before `first` get names that no bytes are spelled as. */
+function rankedBytes(ranked: string[], pattern: string, first = 0) {
+  const letters = byteLetters();
+  const tokens = ranked.map((token) => Array.from(Buffer.from(token, "base64"), (byte) => letters[byte]).join(""));
+  const ids = new Map(
+    [...Array.from({ length: first }, (_, id) => `special ${id}`), ...tokens].map((token, id) => [token, id]),
+  );
+  return {
+    version: "1.0",
     pre_tokenizer: {
       type: "Sequence",
       pretokenizers: [
-        { type: "Split", pattern: { Regex: PATTERN }, behavior: "Isolated", invert: false },
+        { type: "Split", pattern: { Regex: pattern }, behavior: "Isolated", invert: false },
         { type: "ByteLevel", add_prefix_space: false, trim_offsets: false, use_regex: false },
       ],
     },
     model: { type: "BPE", ignore_merges: true, vocab: Object.fromEntries(ids), merges: halvings(tokens, ids) },
-  });
+  };
 }
 
 /** Byte-level BPE spells a visible Latin-1 byte as itself, and the others with the letters that follow Latin-1. */

@@ -1,7 +1,7 @@
 import type { StoredArray } from "../stored-tensor.js";
 import { blockTensor } from "./blocks.js";
 import { columnsOf, transposed } from "./columns.js";
-import { bytesOf, LEVELS, lookUp, numbersOf } from "./numbers.js";
+import { bytesOf, LEVELS, numbersOf, valuesOfCodes } from "./numbers.js";
 import { ANY_MATRIX, FLOATS, type Quantisation } from "./quantisation.js";
 
 /** The "gemm" packing: a word holds the 4-bit codes of eight outputs for one input, at these bits. */
@@ -20,7 +20,7 @@ export const awq = (blockLengths: number[]): Quantisation => ({
       levels: LEVELS.U8,
       codes: (rows) => byOutput(codes, rows),
       scales,
-      zeros: { shape: scales.shape, read: (rows) => lookUp(byOutput(zeros, rows), LEVELS.U8) },
+      zeros: { shape: scales.shape, read: (rows) => valuesOfCodes(byOutput(zeros, rows), LEVELS.U8) },
       blockLengths,
     });
   },

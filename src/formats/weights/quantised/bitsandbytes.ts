@@ -4,7 +4,7 @@ import { readRuns, type StoredArray, sizeOf } from "../stored-tensor.js";
 import type { Tensor } from "../tensor.js";
 import { blockTensor } from "./blocks.js";
 import { bytesOf, LEVELS, numbersOf } from "./numbers.js";
-import { ANY_MATRIX, FLOATS, type Parts, type Quantisation } from "./quantisation.js";
+import { ANY_MATRIX, FLOATS, type Quantisation, type TensorParts } from "./quantisation.js";
 import { perBlock } from "./scaled.js";
 
 /** LLM.int8. Its outliers are a matter of activations, and leave the weights as they are. */
@@ -53,7 +53,7 @@ export const bitsandbytes4: Quantisation = {
   },
 };
 
-function readState(parts: Parts): State {
+function readState(parts: TensorParts): State {
   const part = STATES.find((name) => parts.find(name)) ?? STATES[0]!;
   const text = Buffer.from(bytesOf(parts.need(part, ["U8"]))).toString();
   try {
@@ -64,7 +64,7 @@ function readState(parts: Parts): State {
 }
 
 /** With double quantisation, the scales are themselves codes in blocks. */
-function scalesOf(parts: Parts, state: State): () => Float32Array {
+function scalesOf(parts: TensorParts, state: State): () => Float32Array {
   const { nested_blocksize: length, nested_offset: offset } = state;
   const count = Math.ceil(sizeOf(state.shape) / state.blocksize);
   const scales = numbersOf(parts.need("weight.absmax", length ? ["U8"] : FLOATS, [count]));

@@ -1,7 +1,7 @@
 import { type StoredArray, sizeOf } from "../stored-tensor.js";
 import type { Tensor } from "../tensor.js";
 import { integersOf, unpack } from "./numbers.js";
-import type { Parts } from "./quantisation.js";
+import type { TensorParts } from "./quantisation.js";
 
 /** A matrix, or a stack of them, in which a value is `(levels[code] - zero) * scale + bias`, block by block. */
 export interface Blocks {
@@ -20,7 +20,7 @@ export interface Blocks {
   order?: StoredArray | undefined;
 }
 
-export function blockTensor(parts: Parts, blocks: Blocks): Tensor {
+export function blockTensor(parts: TensorParts, blocks: Blocks): Tensor {
   const { shape, bits, levels, scales, zeros, biases } = blocks;
   const block = blockShape(parts, blocks);
   const [height, width] = shape.slice(-2) as [number, number];
@@ -72,7 +72,7 @@ function decode(
 }
 
 /** The scales' own shape tells the block, since a configuration may give each module another. */
-function blockShape(parts: Parts, { shape, scales, zeros, biases, blockLengths }: Blocks): number[] {
+function blockShape(parts: TensorParts, { shape, scales, zeros, biases, blockLengths }: Blocks): number[] {
   if (![2, 3].includes(shape.length) || sizeOf(shape) === 0) throw parts.fault(`is no matrix: its shape is [${shape}]`);
   const block = shape.map((length, axis) =>
     [length, 1, ...blockLengths].find((size) => Math.ceil(length / size) === scales.shape[axis]),

@@ -1,7 +1,7 @@
 // For arrays that are stored or packed along the other axis than the matrix that they belong to.
 
 import type { Tensor } from "../tensor.js";
-import { LEVELS, lookUp, unpack, wordsFor } from "./numbers.js";
+import { LEVELS, unpack, valuesOfCodes, wordsFor } from "./numbers.js";
 
 /** So many rows stay in the processor's cache while their columns are taken. */
 const TILE = 16;
@@ -33,5 +33,5 @@ export function unpackRows(bytes: Uint8Array, bits: number, width: number): Floa
   for (let row = 0; row * width < codes.length; row++) {
     unpack(bytes, row * rowBytes, bits, codes.subarray(row * width, (row + 1) * width));
   }
-  return lookUp(codes, LEVELS.U8);
+  return valuesOfCodes(codes, LEVELS.U8);
 }

@@ -3,7 +3,7 @@ import type { Tensor } from "../tensor.js";
 import { type Blocks, blockTensor } from "./blocks.js";
 import { columnsOf, transposed, unpackRows } from "./columns.js";
 import { bytesOf, integersOf, LEVELS, wordsFor } from "./numbers.js";
-import { FLOATS, type Parts, type Quantisation } from "./quantisation.js";
+import { FLOATS, type Quantisation, type TensorParts } from "./quantisation.js";
 import { FP8, overallScale, perBlock, scaledBlocks } from "./scaled.js";
 
 /** What the groups of modules in a configuration allow between them. */
@@ -39,7 +39,7 @@ export const compressedTensors = (schemes: Schemes): Quantisation => ({
 /** Packed integers are stored with this much added. */
 const shift = (bits: number) => 2 ** (bits - 1);
 
-function packedIntegers(parts: Parts, codes: StoredArray, bitWidths: number[]): Omit<Blocks, "blockLengths"> {
+function packedIntegers(parts: TensorParts, codes: StoredArray, bitWidths: number[]): Omit<Blocks, "blockLengths"> {
   const shape = [...integersOf(parts.need("weight_shape", ["I64", "I32"], [codes.shape.length]))];
   const fits = (bits: number) => String(shape.with(-1, wordsFor(shape.at(-1)!, bits))) === String(codes.shape);
   const bits = bitWidths.find(fits);
@@ -54,7 +54,7 @@ function packedIntegers(parts: Parts, codes: StoredArray, bitWidths: number[]): 
 }
 
 function zeroPoints(
-  parts: Parts,
+  parts: TensorParts,
   { shape, bits }: Pick<Blocks, "shape" | "bits">,
   needed: boolean,
 ): Tensor | undefined {

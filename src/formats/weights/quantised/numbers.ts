@@ -35,10 +35,10 @@ export function integersOf(array: StoredArray): Int32Array {
 export function numbersOf(array: StoredArray, byteType: keyof typeof LEVELS = "U8"): Tensor {
   if (isFloat(array)) return asTensor(array);
   const levels = levelsOf(array.type === "U8" ? byteType : array.type);
-  return { shape: array.shape, read: (rows) => lookUp(bytesOf(array, rows), levels) };
+  return { shape: array.shape, read: (rows) => valuesOfCodes(bytesOf(array, rows), levels) };
 }
 
-export function lookUp(codes: Uint8Array, levels: Float64Array): Float32Array {
+export function valuesOfCodes(codes: Uint8Array, levels: Float64Array): Float32Array {
   const values = new Float32Array(codes.length);
   for (let i = 0; i < codes.length; i++) values[i] = levels[codes[i]!]!;
   return values;

@@ -7,7 +7,7 @@ export interface Quantisation {
   /** The arrays that may stand beside a module's `weight`, or in its place. */
   parts: string[];
   /** The tensor, in the shape that it had before it was quantised. */
-  open(parts: Parts): Tensor;
+  open(parts: TensorParts): Tensor;
 }
 
 export const UNQUANTISED: Quantisation = {
@@ -37,7 +37,7 @@ export const FLOATS = ["float32", "float16", "bfloat16"];
 export const ANY_MATRIX = [undefined, undefined];
 
 /** The arrays of one tensor. */
-export class Parts {
+export class TensorParts {
   constructor(
     private readonly model: string,
     readonly name: string,
@@ -61,7 +61,7 @@ export class Parts {
     throw this.fault(`has the shape [${array.shape}], not [${wanted}]`, part);
   }
 
-  need(...[part, ...checks]: Parameters<Parts["find"]>): StoredArray {
+  need(...[part, ...checks]: Parameters<TensorParts["find"]>): StoredArray {
     const array = this.find(part, ...checks);
     if (array) return array;
     throw this.fault(`cannot be read without ${partName(this.name, part)}, which is missing`);

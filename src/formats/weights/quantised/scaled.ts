@@ -4,7 +4,7 @@ import { type StoredArray, sizeOf } from "../stored-tensor.js";
 import type { Tensor } from "../tensor.js";
 import { type Blocks, blockTensor, widened } from "./blocks.js";
 import { bytesOf, LEVELS, levelsOf, numbersOf } from "./numbers.js";
-import { FLOATS, type Parts, type Quantisation, TABLE_SCALE } from "./quantisation.js";
+import { FLOATS, type Quantisation, TABLE_SCALE, type TensorParts } from "./quantisation.js";
 
 export const FP8 = ["F8_E4M3", "F8_E5M2"];
 
@@ -23,13 +23,13 @@ export const scaled = (types: string[], blockLengths: number[]): Quantisation =>
 });
 
 /** NVFP4 has one more scale, for the whole tensor. */
-export function overallScale(parts: Parts, part: string): number | undefined {
+export function overallScale(parts: TensorParts, part: string): number | undefined {
   const array = parts.find(part, FLOATS);
   if (array && sizeOf(array.shape) !== 1) throw parts.fault(`has the shape [${array.shape}], not one value`, part);
   return array && numbersOf(array).read()[0];
 }
 
-export function scaledBlocks(parts: Parts, codes: StoredArray, factor?: number): Omit<Blocks, "blockLengths"> {
+export function scaledBlocks(parts: TensorParts, codes: StoredArray, factor?: number): Omit<Blocks, "blockLengths"> {
   const isFp4 = codes.type === "U8";
   const scales = parts.need(SCALES.find((part) => parts.find(part)) ?? SCALES[0]!, SCALE_TYPES);
   if (scales.type === "F8_E4M3" && factor === undefined) throw parts.fault("lacks the overall scale of NVFP4");
