@@ -101,6 +101,7 @@ test("two quantisations of a repository are planned from headers, kept apart, an
   process.env.HF_HUB_OFFLINE = "1";
   const stored = async () => (await listCache()).models.filter(({ scores }) => scores > 0).map(({ model }) => model);
   assert.deepEqual((await stored()).sort(), ["org/m:Q4_0", "org/m:Q8_0"]);
+  await assert.rejects(clearCache(["org/m:Q8_0"], { parts: ["downloads"] }), /To remove them, clear org\/m\./);
   await clearCache(["org/m:Q8_0"]);
   assert.deepEqual(await stored(), ["org/m:Q4_0"]);
   await assertLikeTransformers(LLAMA, "org/m:Q8_0");

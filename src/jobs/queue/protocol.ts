@@ -52,7 +52,7 @@ export const statusSchema = z.object({
   staged: z.boolean().optional(),
   loading: z
     .object({
-      phase: z.enum(["download", "convert", "check", "score"]),
+      phase: z.enum(["download", "convert", "check", "score", "translate"]),
       label: z.string(),
       done: z.number(),
       total: z.number(),
