@@ -7,7 +7,7 @@ import { scratch } from "../test/support/scratch.js";
 import { hubModel, LABSE, newsCorpus, randomModel, submissionRows } from "./inputs.js";
 import { commandLine } from "./interfaces.js";
 import { measure } from "./measure.js";
-import { SAVED_FORMS } from "./saved-forms.js";
+import { SAVED_FORMS, WHOLE_FILE_FORMS } from "./saved-forms.js";
 import { scoreTable } from "./score-table.js";
 
 /** A multilingual vocabulary keeps the number of tokens low in every script. */
@@ -38,15 +38,18 @@ const readsCorpus = (path) => () => ({
   dryRun: true,
 });
 
-const savedForm =
-  (write) =>
-  ({ scale }) => {
-    const rows = submissionRows({ pair: "he-en", segments: 1000 }, 0);
-    const copies = Array.from({ length: scale }, (_, copy) =>
-      rows.map((row) => ({ ...row, solution: `${row.solution} ${copy}`, translation: `${row.translation} ${copy}` })),
-    );
-    return { ...readsTranslations(write(copies.flat())), size: counted(scale * rows.length, "row") };
-  };
+/** The large job has more of what `grows` names: `solution` or `segment`. */
+const readsForms = (forms, grows) =>
+  Object.entries(forms).map(([form, write]) => [
+    `read-${form}`,
+    ({ scale }) => {
+      const rows = submissionRows({ pair: "he-en", segments: 1000 }, 0);
+      const copies = Array.from({ length: scale }, (_, copy) =>
+        rows.map((row) => ({ ...row, [grows]: `${row[grows]}-${copy}`, translation: `${row.translation} ${copy}` })),
+      );
+      return { ...readsTranslations(write(copies.flat())), size: counted(scale * rows.length, "row") };
+    },
+  ]);
 
 const ofScores =
   (command, options) =>
@@ -72,7 +75,7 @@ const onRuns = (command, makeJob, copies) => async (setting) => {
 };
 
 export const FEATURE_CASES = {
-  ...Object.fromEntries(Object.entries(SAVED_FORMS).map(([form, write]) => [`read-${form}`, savedForm(write)])),
+  ...Object.fromEntries([...readsForms(SAVED_FORMS, "solution"), ...readsForms(WHOLE_FILE_FORMS, "segment")]),
   "read-wmt24": oneOrAll("en-cs", () => readsTranslations(requireData("wmt/wmt24-news-systems"))),
   "read-ratings": oneOrAll("en-cs", () => {
     const folder = requireData("wmt/wmt24-news-systems");

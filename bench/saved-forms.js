@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { strToU8, zipSync } from "fflate";
 import { parquetWriteBuffer } from "hyparquet-writer";
+import { LOCALE_WRITERS } from "../test/support/locale-writers.js";
 import { oneFile } from "../test/support/one-file.js";
 import { scratch } from "../test/support/scratch.js";
 
@@ -52,12 +53,35 @@ function parquet(rows) {
 }
 
 const lines = (rows, write) => rows.map((row) => `${write(row)}\n`).join("");
-const sourceFile = (rows) => ({
-  [`source/${rows[0].language}.txt`]: lines(
-    rows.filter(({ solution }) => solution === rows[0].solution),
-    (row) => row.source,
-  ),
-});
+
+/** Files that hold no sources, and one for those. `write` takes rows and the field to write. */
+const besideSource = (extension, write) =>
+  tree(
+    extension,
+    (rows) => write(rows, "translation"),
+    (rows) => ({
+      [`source/${rows[0].language}.${extension}`]: write(
+        rows.filter(({ solution }) => solution === rows[0].solution),
+        "source",
+      ),
+    }),
+  );
+
+/** One paragraph of marked sentences, with an id of its job's own. */
+function sdlxliff(rows) {
+  const marked = (field) => lines(rows, (row) => `<mrk mtype="seg" mid="${row.segment}">${escaped(row[field])}</mrk>`);
+  const unit = `<trans-unit id="${rows[0].solution}"><seg-source>${marked("source")}</seg-source><target>${marked("translation")}</target></trans-unit>`;
+  return `<xliff version="1.2"><file source-language="he" target-language="en"><body>${unit}</body></file></xliff>`;
+}
+
+function comet(rows) {
+  const files = {};
+  for (const { language, solution, source, translation } of rows) {
+    files[`${solution}.txt`] ??= [];
+    files[`${solution}.txt`].push({ language, src: source, mt: translation, COMET: 0.5 });
+  }
+  return oneFile("comet.json", JSON.stringify(files));
+}
 
 export const SAVED_FORMS = {
   csv: (rows) => oneFile("table.csv", stringify(rows, { header: true })),
@@ -68,5 +92,17 @@ export const SAVED_FORMS = {
   xlsx: (rows) => oneFile("table.xlsx", xlsx(rows)),
   xliff: tree("xlf", xliff),
   tmx: tree("tmx", tmx),
-  text: tree("txt", (rows) => lines(rows, (row) => row.translation), sourceFile),
+  text: besideSource("txt", (rows, field) => lines(rows, (row) => row[field])),
+  comet,
+};
+
+/** Forms whose parsers take a file whole, so that what must grow is a file's length. */
+export const WHOLE_FILE_FORMS = {
+  sdlxliff: tree("sdlxliff", sdlxliff),
+  ...Object.fromEntries(
+    Object.entries(LOCALE_WRITERS).map(([extension, write]) => [
+      `locale-${extension}`,
+      besideSource(extension, (rows, field) => write(rows.map((row) => [`line_${row.segment}x`, row[field]]))),
+    ]),
+  ),
 };

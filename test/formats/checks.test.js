@@ -26,6 +26,7 @@ test("printf's arguments move only by their numbers", async () => {
   ]);
   await check("Save 50% on $NAME$, see a%20deal", [
     ["tr", "$NAME$ için %50 indirim", ""],
+    ["de", "50 %ige Ersparnis {{GENDER:|a|b}} bei $NAME$", ""],
     ["de", "50 % sparen bei $Name$", "lost added"],
   ]);
 });

@@ -171,6 +171,9 @@ test("a project's folder is a corpus, and its other files are passed over", asyn
     "package-lock.json": "{",
     "README.txt": "x",
     "robots.txt": "x",
+    "a.ts": "x",
+    "b.ts": "x",
+    "c.cs": "x",
     "ci.yml": "[",
   };
   const projects = [
@@ -179,7 +182,7 @@ test("a project's folder is a corpus, and its other files are passed over", asyn
     { "messages.properties": "a=one", "messages_de.properties": "a=eins" },
     { "en/a.json": '{"a":"one"}', "de/a.json": '{"a":"eins"}', "node_modules/b/fr/a.json": "{" },
     { "app_en.arb": '{"a":"one"}', "app_de.arb": '{"a":"eins"}' },
-    { "both.yml": "x: y", "en.yml": "en:\n a: one", "de.yml": "de:\n a: eins" },
+    { "both.yml": "x: y", "en.yml": "en:\n a: one", "de.yml": "en:\n a: eins" },
     { "a.pot": 'msgid "one"\nmsgstr ""', "de/LC_MESSAGES/a.po": 'msgid "one"\nmsgstr "eins"' },
     { "en.po": 'msgid "n.1"\nmsgstr "one"', "de.po": 'msgid "n.1"\nmsgstr "eins"' },
   ];

@@ -5,9 +5,6 @@ import { test } from "node:test";
 import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
-import { po } from "gettext-parser";
-import { escapeKey, escapeValue } from "properties-file/escape";
-import { stringify as toYaml } from "yaml";
 import { describeLanguage } from "../../dist/catalog/describe.js";
 import { findLanguages } from "../../dist/catalog/find.js";
 import { readXliff } from "../../dist/formats/bilingual/xliff.js";
@@ -18,6 +15,7 @@ import { collectLines, splitLines } from "../../dist/formats/text/lines.js";
 import { protectedSpans } from "../../dist/formats/translations/markup.js";
 import { readTranslations } from "../../dist/formats/translations/read.js";
 import { formatCsv } from "../support/csv.js";
+import { LOCALE_WRITERS } from "../support/locale-writers.js";
 import { fixture } from "../support/paths.js";
 import { scratch } from "../support/scratch.js";
 
@@ -132,29 +130,6 @@ test("XLIFF text survives escaping and any inline markup", () => {
   });
 });
 
-const quotedC = (text) => JSON.stringify(text);
-const inXml = (text) => text.replace(/[&<]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-const byKey = (entries, write) => Object.fromEntries(entries.map(([key, text]) => [key, write(text, key)]));
-/** Each writes `[key, text]` entries. */
-const LOCALE_WRITERS = {
-  json: (entries) => JSON.stringify(Object.fromEntries(entries)),
-  arb: (entries) => JSON.stringify({ "@@locale": "de", ...Object.fromEntries(entries) }),
-  yml: (entries) => toYaml({ de: Object.fromEntries(entries) }, { lineWidth: 20 }),
-  properties: (entries) => entries.map(([key, text]) => `${escapeKey(key)} = ${escapeValue(text)}\n`).join(""),
-  strings: (entries) => entries.map((entry) => `/* "c"; */ ${entry.map(quotedC).join("=")};`).join("\n"),
-  xml: (entries) =>
-    `<resources>${entries.map(([key, text]) => `<string name="${key}">${inXml(quotedC(text))}</string>`).join("")}</resources>`,
-  xcstrings: (entries) =>
-    JSON.stringify({
-      sourceLanguage: "de",
-      strings: byKey(entries, (value) => ({ localizations: { de: { stringUnit: { value } } } })),
-    }),
-  po: (entries) =>
-    po.compile(
-      { charset: "utf-8", translations: { "": byKey(entries, (text, msgid) => ({ msgid, msgstr: [text] })) } },
-      { foldLength: 12 },
-    ),
-};
 const localeEntries = fc
   .array(textOf("aü😀 \n\t\"'\\#=;/*<&@u0"), { minLength: 1, maxLength: 4 })
   .map((texts) => texts.map((text, at) => [`key ${at}`, `${text}.`]));
@@ -162,7 +137,9 @@ const localeFormat = fc.constantFrom(...Object.keys(LOCALE_WRITERS));
 
 async function localeTexts(extension, contents) {
   const file = await readLocalised(saved(`de.${extension}`, contents), () => {});
-  return file && [...file.units.map(({ id, targets }) => [id, targets[0].text]), ...(file.catalogs[0]?.messages ?? [])];
+  return (
+    file && [...file.units.map(({ id, targets }) => [id, targets[0].text]), ...(file.catalogs.at(-1)?.messages ?? [])]
+  );
 }
 
 test("any text reads back the same from each locale format", () =>

@@ -26,7 +26,7 @@ function sentencesIn(element: XmlElement | undefined): XmlElement[] {
 function segmentsOf(path: string, unit: XmlElement): Segment[] {
   return (unit.name === "unit" ? childrenNamed(unit, "segment") : [unit]).flatMap((holder) => {
     const [segmented, target] = [childNamed(holder, "seg-source"), childNamed(holder, "target")];
-    const source = childNamed(holder, "source") ?? segmented;
+    const source = segmented?.children.length ? segmented : childNamed(holder, "source");
     if (!source) throw badInput(`${path}, line ${holder.line}`, "this segment has no <source>.");
     const scopes = { sourceScope: [unit, holder, source], targetScope: [unit, holder, target ?? holder] };
     const [sources, targets] = [sentencesIn(segmented), sentencesIn(target)];

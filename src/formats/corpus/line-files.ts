@@ -9,7 +9,7 @@ export const NOT_A_TEXT =
 /** File types whose extension happens to be a language code. */
 const OTHER_EXTENSION = /\.(bak|bat|bin|cfg|css|log|png|pot|sh|tmp|tmx|xlf)$/i;
 
-export const isLanguage = (label: string) => describeLanguage(label).code !== null;
+const isLanguage = (label: string) => describeLanguage(label).code !== null;
 
 /** `de.txt`, `news.de.txt`, `deu_Latn.devtest` or, where there are none of those, `news.de`. */
 function stemsOf(names: readonly string[]): Map<string, string> {
@@ -26,6 +26,14 @@ function stemsOf(names: readonly string[]): Map<string, string> {
   });
   if (texts.length < 2 && suffixed.length > texts.length) return new Map(suffixed.map((name) => [name, name]));
   return new Map(texts.map((name) => [name, name.replace(TEXT_EXTENSION, "")]));
+}
+
+/** Whether a folder surely holds lines of text. In a project's, `a.ts` and `b.cs` are no Tsonga and Czech. */
+export function namesLanguages(names: readonly string[]): boolean {
+  const stems = [...stemsOf(names)];
+  const bare = stems.map(([name]) => name.slice(0, name.lastIndexOf(".")));
+  if (stems.some(([name, stem]) => name === stem)) return new Set(bare).size < bare.length;
+  return stems.some(([, stem]) => [stem.split(".").at(-1)!, stem.split(/[-_ ]/).at(-1)!].some(isLanguage));
 }
 
 /** What all of `labels` start with, up to a separator: the "news_" of `news_de` and `news_fr`. */

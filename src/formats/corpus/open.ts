@@ -18,7 +18,7 @@ import {
 } from "./corpus.js";
 import { floresArchiveFiles, floresPlusFiles } from "./flores.js";
 import { withGaps } from "./gaps.js";
-import { isLanguage, labelFiles, NOT_A_TEXT } from "./line-files.js";
+import { labelFiles, NOT_A_TEXT, namesLanguages } from "./line-files.js";
 import { findLocalised, localisedCorpus, localisedTexts } from "./localised.js";
 import { findBitexts, findDownloads } from "./pair-folders.js";
 import { pairedCorpus } from "./paired.js";
@@ -53,7 +53,7 @@ async function treeCorpus(tree: Tree, options: CorpusOptions): Promise<Corpus> {
   const bitexts = tests.length > 0 ? tests : findDownloads(tree);
   if (bitexts.length > 0) return pairedCorpus(tree.name, bitexts, options);
   const plus = floresPlusFiles(tree);
-  const files = plus.size > 0 ? plus : lineFiles(tree, true, isLanguage);
+  const files = plus.size > 0 ? plus : lineFiles(tree, true, namesLanguages);
   if (files.size > 0) return alignedCorpus(tree.name, files, options);
   const localised = await findLocalised(tree, options);
   if (localised.length > 0) return localisedCorpus(tree.name, localised, options);
@@ -83,16 +83,13 @@ async function noCorpus(tree: Tree, problem: string) {
   return badInput(tree.name, problem);
 }
 
-/**
- * The text files in the tree's own folder or else in the one below it that has any, such as FLORES's `devtest`.
- * One of a folder's labels must be `known`.
- */
-function lineFiles(tree: Tree, isParallel: boolean, known = (_label: string) => true): Readers {
-  const folders = [...byFolder(tree.paths)];
+/** The text files in the tree's own folder or else in the one below it that has any, such as FLORES's `devtest`. */
+function lineFiles(tree: Tree, isParallel: boolean, isWanted = (_names: string[]) => true): Readers {
+  const folders = [...byFolder(tree.paths)].filter(([, names]) => isWanted(names));
   const labelled = (some: typeof folders) =>
     some
       .map(([folder, names]) => ({ folder, files: labelFiles(folder, names) }))
-      .filter(({ files }) => files.size > Number(isParallel) && [...files.keys()].some(known));
+      .filter(({ files }) => files.size > Number(isParallel));
   let found = labelled(folders.filter(([folder]) => !folder.includes("/")));
   if (found.length === 0) found = labelled(folders.filter(([folder]) => posix.basename(folder) === "devtest"));
   if (found.length === 0) found = labelled(folders);
@@ -134,7 +131,7 @@ async function textReaders(path: string, options: CorpusOptions): Promise<Reader
 }
 
 async function folderTexts(tree: Tree, options: CorpusOptions): Promise<Readers> {
-  const files = lineFiles(tree, false, isLanguage);
+  const files = lineFiles(tree, false, namesLanguages);
   if (files.size > 0) return files;
   const localised = await findLocalised(tree, options);
   if (localised.length > 0) return ready(localisedTexts(localised, options));

@@ -1,5 +1,5 @@
 import { badInput, quoted } from "../input.js";
-import { readText } from "../text/decode.js";
+import { readStart, readText } from "../text/decode.js";
 import { type LocaleReader, type MessageEntry, toCatalog, unescaped } from "./catalog.js";
 
 /** A comment or space, a string in quotes or without, or a sign. */
@@ -29,6 +29,8 @@ function* entriesIn(path: string, text: string): Generator<MessageEntry> {
   if (shape) refuse();
 }
 
-export const readAppleStrings: LocaleReader = async (path, warn) => ({
-  catalogs: [toCatalog(path, entriesIn(path, await readText(path)), warn)],
-});
+export const readAppleStrings: LocaleReader = async (path, warn) => {
+  if (/^(bplist|<\?xml)/.test(await readStart(path)))
+    throw badInput(path, "this is a built app's property list. Give the project's own .strings file.");
+  return { catalogs: [toCatalog(path, entriesIn(path, await readText(path)), warn)] };
+};

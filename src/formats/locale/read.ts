@@ -1,4 +1,5 @@
 import { extname } from "node:path";
+import { findLanguages } from "../../catalog/find.js";
 import { readTmx } from "../bilingual/tmx.js";
 import type { TranslationUnit } from "../bilingual/unit.js";
 import { readXliff } from "../bilingual/xliff.js";
@@ -11,6 +12,7 @@ import { readAppleStrings } from "./apple-strings.js";
 import type { Catalog, LocaleReader, Warn } from "./catalog.js";
 import { readGettext } from "./gettext.js";
 import { readJsonMessages, readYamlMessages } from "./nested.js";
+import { localeInPath } from "./paths.js";
 import { readJavaProperties } from "./properties.js";
 import { readStringCatalog } from "./string-catalog.js";
 
@@ -62,7 +64,19 @@ export async function readLocalised(path: string, warn: Warn): Promise<Localised
   const reader = await readerOf(path);
   if (!reader) return null;
   await requireFile(path, reader === xliff || reader === tmx ? Infinity : LIMITS.localeBytes);
-  return { path, units: [], catalogs: [], ...(await reader(path, warn)) };
+  const file: LocalisedFile = { path, units: [], catalogs: [], ...(await reader(path, warn)) };
+  correctLanguage(file);
+  return file;
+}
+
+/** An engine that is given a whole file leaves the source's locale in it, so then the path knows better. */
+function correctLanguage({ path, units, catalogs }: LocalisedFile): void {
+  const named = localeInPath(path).language;
+  const own = catalogs.length === 1 && !catalogs[0]!.isOriginal ? catalogs : units.flatMap(({ targets }) => targets);
+  const source = units[0]?.source.language ?? "en";
+  const isSource = (label: string | null) => findLanguages(source, [label ?? ""]).length > 0;
+  if (!named || isSource(named) || !own.every(({ language }) => isSource(language))) return;
+  for (const text of own) text.language = named;
 }
 
 /** Whether a file's name says that it may be one. */

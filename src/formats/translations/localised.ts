@@ -39,7 +39,6 @@ export class LocalisedFiles {
     const solution = solutionOf(match, builder.input);
     const original = needsOriginal(file) ? await this.originalFor(match, file) : undefined;
     const stated = file.catalogs[0]?.language ?? file.units[0]?.targets[0]?.language;
-    // An engine that is given a whole file leaves the source's locale in it.
     const own = stated === original?.language ? null : stated;
     const fallback = builder.options.language ?? localeInPath(match.path).language ?? undefined;
     const language = match.language ?? own ?? fallback;
@@ -78,9 +77,10 @@ export class LocalisedFiles {
 
   /** The file that `--source` names, else the English one that the pattern found beside this. */
   private async originalFor(match: PathMatch, file: LocalisedFile): Promise<Catalog> {
-    const isEnglish = ({ language, solution }: PathMatch) =>
-      solution === match.solution && findLanguages("en", [language ?? ""]).length > 0;
-    const source = sourceFor(match, this.sources.length > 0 ? this.sources : this.matches.filter(isEnglish));
+    const siblings = this.matches.filter(({ solution }) => solution === match.solution);
+    const [english] = findLanguages("en", [...new Set(siblings.flatMap(({ language }) => language ?? []))]);
+    const own = siblings.filter(({ language }) => english && language === english);
+    const source = sourceFor(match, this.sources.length > 0 ? this.sources : own);
     if (!source) throw noOriginal(file, "Give the source language's file, or a pattern, with --source.");
     if (!this.originals.has(source.path)) {
       const found = await readLocalised(source.path, this.warn);

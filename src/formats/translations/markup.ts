@@ -23,15 +23,17 @@ const NUMBERED = /^(g|x|bx|ex|pc|ph|sc|ec)$/;
 
 /** `{{ name }}`, `${name}`, `{0}`, `{count, number}`, `%name%`, `%(name)s`, `%<name>d`, `%#@name@`, `$NAME$`, `$t(key)`. */
 const NAMED = anyOf(
-  /\{\{[^{}]{1,200}\}\}/,
-  /[$%]?\{\s*(?<argument>[\w.]+)\s*(?:[,:!][^{}]{0,200})?\}/,
+  // MediaWiki's {{PLURAL:$1|file|files}} holds text.
+  /\{\{(?![A-Z]+:)[^{}]{1,200}\}\}/,
+  /[$%]?\{(?!(?<=\{\{)[A-Z]+:)\s*(?<argument>[\w.]+)\s*(?:[,:!][^{}]{0,200})?\}/,
   /(?<![\w%])%(?!l{0,2}[sdifu]%)\w+%/,
   /%(?:\(\w+\)|<\w+>)[-+0]?\d{0,3}(?:\.\d+)?[sdifr]/,
   /%(?:\d+\$)?#@\w+@/,
   /\$[A-Za-z]\w+\$|\$t\([^()]{1,200}\)/,
 );
-/** `%s`, `%1$d`, `%.2f`, `%@`. Neither `100%sure` nor a link's `%20done` is one. */
-const PRINTF = /(?<!\d)%(?:(?<position>\d+)\$)?(?!\d+[a-z]{2})[-+0,]?\d{0,3}(?:\.\d+)?l{0,2}(?<type>[sdifu@])/;
+/** `%s`, `%1$d`, `%.2f`, `%@`. Not `100%sure`, German `1 %ige`, or a link's `%20done`. */
+const PRINTF =
+  /(?<!\d)%(?:(?<position>\d+)\$)?(?!(?:[1-9]\d|\d[df]|[iuf])[a-z]{2})[-+0,]?\d{0,3}(?:\.\d+)?l{0,2}(?<type>[sdifu@])/;
 /** The syntax around the branches of `{n, plural, one {# file} other {# files}}`, whose own braces hold text. */
 const CHOICE = anyOf(
   /\{\s*(?<chooser>[\w.]+)\s*,\s*(?:plural|select|selectordinal)\s*,[^{}]{1,200}\{/,
@@ -122,7 +124,7 @@ function lacked(codes: readonly string[], others: readonly string[]): string[] {
 
 /** The id of a plural form for one number, in a locale file or in Xcode's XLIFF. */
 const EXACT_FORM = /[._[/](zero|one|two)(\]|:dict\/:string)?$/;
-const COUNT = /[$)>][du]$|count|num|^\{+[n0]\}/i;
+const COUNT = /[$)>][du]$|count|num|value|^\{+[n0]\}/i;
 
 /** Such a form may spell its number out, or show one that the source spells out. */
 const unexcused = (codes: string[], segment: string): number =>
