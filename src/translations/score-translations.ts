@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { LingrankError } from "../errors.js";
+import { modelColumn } from "../formats/table/column-names.js";
 import type { TranslationSource } from "../formats/translations/types.js";
 import { describeMetric, REFERENCE_FREE_METRICS } from "../metrics/registry.js";
 import type { Plan } from "../record/plan.js";
 import type { ScoredRow, ScoreRecord, UsedMetric } from "../record/score.js";
 import type { SolutionGrid } from "./input/grid.js";
-import { checkArguments, type InputOptions } from "./input/read.js";
+import { checkArguments, type InputOptions, type TranslationInput } from "./input/read.js";
+import { referenceOf } from "./input/references.js";
 import { openScoredInput } from "./input/scored-input.js";
 
 export interface ScoreOptions extends InputOptions {
@@ -44,6 +46,7 @@ export async function scoreTranslations(input: TranslationSource, options: Score
   await scored.complete(specs);
   const { grids, importedAs } = scored.input;
   const metrics = scored.used([...[...importedAs.keys()].map((id) => describeMetric(id, options.models)), ...specs]);
+  passOnContext(scored.input, metrics, options);
   return { ...scored.header("score", metrics), input: scored.input.name, metrics, rows: inInputOrder(grids, metrics) };
 }
 
@@ -51,6 +54,23 @@ export async function scoreTranslations(input: TranslationSource, options: Score
 export async function planScore(input: TranslationSource, options: ScoreOptions = {}): Promise<Plan> {
   const { scored, specs } = await prepare(input, options);
   return scored.plan(specs);
+}
+
+/** Adds what `translations` needs of the input and no row holds: the references, and the versions of imported scores. */
+function passOnContext(
+  { grids, whole }: TranslationInput,
+  metrics: readonly UsedMetric[],
+  options: ScoreOptions,
+): void {
+  const others = metrics.filter(({ id, model }) => model !== describeMetric(id, options.models).model);
+  const models = Object.fromEntries(others.map(({ id, model }) => [modelColumn(id), model]));
+  for (const { id, segments, solutions, passedOn } of grids) {
+    const { texts } = referenceOf(whole.get(id)!, solutions, options.exclude);
+    passedOn!.forEach((cells, cell) => {
+      const reference = texts.get(segments[Math.floor(cell / solutions.length)]!);
+      passedOn![cell] = { ...(reference && { reference }), ...cells, ...models };
+    });
+  }
 }
 
 /** The input's other columns, each with its title in the output, where it must not pass for one of ours. */

@@ -134,6 +134,16 @@ test("translations on score's output equals translations on its input, which --o
   assert.deepEqual([status > 0, readFileSync(scores, "utf8")], [true, [...csvPieces(record.rows)].join("")]);
 });
 
+test("score passes on the references, and the version of an imported metric", async (t) => {
+  await cohereServer(t);
+  const row = (solution, translation) => ({ language: "de", solution, source: "Yes", translation, "MetricX-23": 1 });
+  const { rows } = await scoreTranslations([row("A", "Jo"), row("refA", "Ja")], { metrics: ["cohere"] });
+  const { languages, importedAs } = await readTranslations(rows);
+  assert.deepEqual([languages[0].translations, importedAs.get("metricx")], [["Jo", "Ja"], "MetricX-23"]);
+  const again = await scoreTranslations(rows, { metrics: ["cohere"] });
+  assert.deepEqual(again.rows, rows);
+});
+
 test("carriage returns end the rows although the file has a line feed", async () => {
   for (const name of ["lf-in-cell.csv", "final-lf.csv"])
     assert.equal((await rowsOf(at(`mac-line-ends/${name}`))).length, 240, name);

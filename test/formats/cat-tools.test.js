@@ -94,3 +94,9 @@ test("Symfony's keys need the English file", async () => {
   ]);
   await refuses(rowsOf(pattern), /message keys, such as "cart.empty".*--source/);
 });
+
+test("a unit whose id comes again is a further segment", async () => {
+  const [{ segments }] = (await readTranslations(oneFile("a.xlf", xliff(unit(1, "A", "a") + unit(1, "B", "b")))))
+    .languages;
+  assert.deepEqual(segments, ["1", "1 #2"]);
+});

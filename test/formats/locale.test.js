@@ -192,6 +192,12 @@ test("a project's folder is a corpus, and its other files are passed over", asyn
     const [{ texts }] = await openTexts(folder, { languages: ["de"] });
     assert.deepEqual((await texts()).lines, ["eins"]);
   }
+  const several = oneFile("all.json", json({ de: { a: "eins" }, fr: { a: "un" }, it: { a: "uno" } }));
+  assert.deepEqual(await contents(several, { baseline: "fr" }), {
+    aligned: true,
+    "fr>de": "un=eins",
+    "fr>it": "un=uno",
+  });
   await refuses(openCorpus(oneFile("de.json", '{"a":"eins"}')), /without their sources. Give a folder/);
 });
 
@@ -200,6 +206,12 @@ test("a pattern finds Android's folders, and the English file among its own", as
   const folder = scratch({ "A/values-en/s.xml": android("one"), "A/values-pt-rBR/s.xml": android("um") });
   for (const part of ["values-{language}", "{language}"])
     assert.deepEqual(await rowsOf(join(folder, `{solution}/${part}/s.xml`)), ["pt-BR|a|A|one|um|0"]);
+  const app = scratch({
+    "A/values/s.xml": android("one"),
+    "A/values-de/s.xml": android("eins"),
+    "A/values-de/c.xml": "<resources/>",
+  });
+  assert.deepEqual(await rowsOf(join(app, "{solution}/{language}/*.xml")), ["de|s/a|A|one|eins|0"]);
   await refuses(rowsOf(join(folder, "{solution}/values-pt-rBR/s.xml")), /without their sources.*--source/);
   await refuses(joined("json", "de", '{"a":"one"}', '{"b":"eins"}'), /none of its 1 key \("b"\) is in the source/);
 });
@@ -219,7 +231,8 @@ test("what is no plain text is refused by name", async () => {
     "subtitles.*Save its text": ["a.txt", "1\n00:00:01,000 --> 00:00:02,000\nHi\n"],
     "a Qt Linguist file": ["a.ts", '<?xml version="1.0"?>\n<!DOCTYPE TS>\n<TS version="2.1"/>'],
     "a .NET resource file": ["a.resx", "<root/>"],
-    "gettext PO.*extension .po": ["a.txt", '# c\nmsgid "a"\nmsgstr "b"\n'],
+    "gettext PO.*Name it .po": ["a.txt", '# c\nmsgid "a"\nmsgstr "b"\n'],
+    "a list of keys and texts": ["a.txt", "a.b=One\n# c\na.c=Two\na.d=Three\n"],
     "a document": ["a.docx", "PK\x03\x04"],
     "XML of an unknown kind": ["a.xml", "<strings/>"],
     "an archive.*Unpack": ["a.tmx.gz", "\x1f"],
@@ -245,4 +258,11 @@ test("locale files past the limits are refused", async () => {
   await refuses(read("a.json", '{"a":{"__proto__":{"b":"c"}}}'), /"__proto__"/);
   await refuses(read("a.yml", "__proto__: {b: c}"), /"__proto__"/);
   await refuses(read("a.yml", "a: b\n c: d"), /not valid YAML.*line 1/);
+});
+
+test("text that only resembles a format is read at once", async () => {
+  const source = `${"a_".repeat(60)}!`;
+  assert.equal((await rowsOf(oneFile("de.po", `msgid "${source}"\nmsgstr "b"`))).length, 1);
+  const lines = [`${"#tag ".repeat(60)}\nb`, `${"// a ".repeat(60)}\nb`, "<b>Hi</b>\nb", "Yes, no, number\nb"];
+  for (const text of lines) assert.equal((await readSource(oneFile("en.txt", text))).segments.length, 2);
 });

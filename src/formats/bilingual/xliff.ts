@@ -102,9 +102,18 @@ export async function readXliff(path: string): Promise<TranslationUnit[]> {
     files.set(ancestors[1], units);
     for (const found of unitsOf(path, unit, ancestors)) units.push(found);
   });
-  if (files.size === 1) return [...files.values()][0]!;
+  const seen = new Map<string, number>();
   return [...files].flatMap(([file, units], index) => {
     const name = file?.attributes.id ?? file?.attributes.original ?? "";
-    return units.map((unit) => ({ ...unit, document: name || String(index + 1), id: unit.id && `${name}/${unit.id}` }));
+    for (const unit of units) {
+      if (files.size > 1)
+        Object.assign(unit, { document: name || String(index + 1), id: unit.id && `${name}/${unit.id}` });
+      if (unit.id === null) continue;
+      // Files that people edit, or that tools join, repeat ids.
+      const count = (seen.get(unit.id) ?? 0) + 1;
+      seen.set(unit.id, count);
+      if (count > 1) unit.id += ` #${count}`;
+    }
+    return units;
   });
 }

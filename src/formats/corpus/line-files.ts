@@ -7,7 +7,7 @@ const TEXT_EXTENSION = /\.(txt|text|dev|devtest)$/i;
 export const NOT_A_TEXT =
   /^(read[-_ ]?me|licen[cs]es?|copying|copyright|citation|authors|notice|changelog|requirements|metadata|notes?|robots|vref|urls)(?![a-z])|(^|[-_.])(ids|lock)(\.|$)|^~\$/i;
 /** File types whose extension happens to be a language code. */
-const OTHER_EXTENSION = /\.(bak|bat|bin|cfg|css|log|png|pot|sh|tmp|tmx|xlf)$/i;
+const OTHER_EXTENSION = /\.(bak|bat|bin|css|log|png|sh|tmp)$/i;
 
 const isLanguage = (label: string) => describeLanguage(label).code !== null;
 

@@ -8,7 +8,7 @@ import { badInput } from "../input.js";
 import type { Catalog } from "../locale/catalog.js";
 import { localeInPath } from "../locale/paths.js";
 import { type LocalisedFile, mayBeLocalised, readLocalised } from "../locale/read.js";
-import { asOriginal, needsOriginal, noOriginal, ownLanguage, pairedUnits } from "../locale/units.js";
+import { asOriginal, catalogOf, needsOriginal, noOriginal, ownLanguage, pairedUnits } from "../locale/units.js";
 import { withoutMarkup } from "../translations/markup.js";
 import { DEFAULT_BASELINE } from "./aligned.js";
 import { type Corpus, type CorpusOptions, noticeTo, TextCollector } from "./corpus.js";
@@ -53,13 +53,14 @@ export async function localisedCorpus(
   for (const bundle of groupBy(files, ({ path }) => localeInPath(path).bundle).values()) {
     const [base, original] = originalAmong(bundle.filter(needsOriginal), query);
     for (const file of bundle) {
-      const [isKeyed, language] = [needsOriginal(file), ownLanguage(file) ?? undefined];
-      if (file === base && files.length > 1) continue;
+      const own = catalogOf(file, query);
+      const [isKeyed, language] = [!own && needsOriginal(file), ownLanguage(file) ?? undefined];
+      if (isKeyed && file === base && files.length > 1) continue;
       if (isKeyed && (!original || file === base || !language)) {
         orphans.push(file);
         continue;
       }
-      const units = pairedUnits(file, { original: isKeyed ? original : undefined, language, warn });
+      const units = pairedUnits(file, { original: isKeyed ? original : own, language, warn });
       // A template.
       if (!units.some(({ targets }) => targets.some(({ text }) => text))) continue;
       for (const unit of units) {

@@ -1,6 +1,6 @@
 import { counted, listed } from "../../present/format.js";
 import type { TranslationUnit } from "../bilingual/unit.js";
-import { quoted } from "../input.js";
+import { LIMITS, overLimit, quoted } from "../input.js";
 
 /** One language's messages by key. A plural form's key ends in its category: `files[one]`, `files_one`, `files.one`. */
 export interface Catalog {
@@ -32,6 +32,8 @@ export function toCatalog(
   const messages = new Map<string, string>();
   const repeated = new Set<string>();
   for (const [key, text] of entries) {
+    if (text.length > LIMITS.lineLength)
+      throw overLimit(path, `the text of ${quoted(key)}`, LIMITS.lineLength, "characters");
     if ((messages.get(key) ?? text) !== text) repeated.add(key);
     messages.set(key, text);
   }

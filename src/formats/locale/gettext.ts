@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { PoEntry } from "gettext-parser";
 import type { TranslationUnit } from "../bilingual/unit.js";
-import { badInput, quoted, unreadable } from "../input.js";
+import { badInput, LIMITS, overLimit, quoted, unreadable } from "../input.js";
 import { readText } from "../text/decode.js";
 import type { LocaleReader } from "./catalog.js";
 import { formNames } from "./plural-rule.js";
@@ -22,6 +22,7 @@ function checkSyntax(path: string, lines: readonly string[]): void {
   for (const [index, line] of lines.entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const here = `${path}, line ${index + 1}`;
+    if (line.length > LIMITS.lineLength) throw overLimit(here, "the line", LIMITS.lineLength, "characters");
     const [start = "", keyword, form] = KEYWORD.exec(line) ?? [];
     const strings = line.slice(start.length).trim();
     const isInOrder = keyword ? AFTER[keyword]!.includes(last) && (keyword !== last || form) : last;

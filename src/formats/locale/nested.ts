@@ -23,10 +23,14 @@ function textField(entries: readonly unknown[]): string | undefined {
 
 function messagesIn(path: string, root: object): MessageEntry[] {
   const messages: MessageEntry[] = [];
-  let values = 0;
+  let [values, keyLengths] = [0, 0];
   function visit(key: string, value: unknown, depth: number): void {
     if (depth > LIMITS.nesting) throw overLimit(path, "the nesting", LIMITS.nesting, "levels");
     if (++values > LIMITS.messages) throw overLimit(path, "the file", LIMITS.messages, "messages");
+    // Each message repeats the keys above it.
+    keyLengths += key.length;
+    if (keyLengths > LIMITS.expandedBytes)
+      throw overLimit(path, "what its keys unfold to", LIMITS.expandedBytes, "characters");
     if (/(^|\.)__proto__$/.test(key)) throw badInput(path, 'a key is named "__proto__". Rename it.');
     // Numbers, switches and Ruby's :symbols are settings.
     if (typeof value === "string" && !/^:\w+$/.test(value)) messages.push([key, value]);

@@ -7,7 +7,7 @@ import { localeInPath } from "./paths.js";
 import type { LocalisedFile } from "./read.js";
 
 /** `cart.empty`, `CART_EMPTY`. */
-const isKey = (text: string): boolean => /^[\w-]+([._][\w-]+)+$/.test(text);
+const isKey = (text: string): boolean => /^[\w.-]*\w$/.test(text) && /[^._][._]\w/.test(text);
 
 /** Symfony and others put a message's key where its source belongs. */
 export const hasKeysAsSources = ({ units }: LocalisedFile): boolean =>
@@ -19,9 +19,13 @@ export const ownLanguage = ({ path, units, catalogs }: LocalisedFile): string | 
   (catalogs[0] ?? units[0]?.targets[0])?.language ?? localeInPath(path).language;
 
 /** Of a file with several languages, the one that the others translate. */
-export function ownOriginal({ catalogs }: LocalisedFile): Catalog | undefined {
-  const isEnglish = ({ language }: Catalog) => findLanguages("en", [language ?? ""]).length > 0;
-  return catalogs.find(({ isOriginal }) => isOriginal) ?? (catalogs.length > 1 ? catalogs.find(isEnglish) : undefined);
+const ownOriginal = (file: LocalisedFile): Catalog | undefined =>
+  file.catalogs.find(({ isOriginal }) => isOriginal) ?? catalogOf(file, "en");
+
+/** Of a file with several languages, the one that `query` names. */
+export function catalogOf({ catalogs }: LocalisedFile, query: string): Catalog | undefined {
+  const [label] = findLanguages(query, catalogs.length > 1 ? catalogs.map(({ language }) => language!) : []);
+  return catalogs.find(({ language }) => language === label);
 }
 
 /** A file's texts as the sources of other files, by key. */
@@ -58,7 +62,7 @@ export function pairedUnits(file: LocalisedFile, pairing: Pairing): TranslationU
   if (catalogs.length === 1 && !catalogs[0]!.isOriginal)
     return joinCatalogs(path, original!, { ...catalogs[0]!, language: language ?? null }, warn);
   return catalogs
-    .filter((catalog) => !catalog.isOriginal && catalog.language !== original!.language)
+    .filter((catalog) => catalog.language !== original!.language)
     .flatMap((catalog) => joinCatalogs(path, original!, catalog, warn));
 }
 

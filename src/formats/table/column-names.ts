@@ -50,6 +50,9 @@ export type Role = keyof typeof COLUMN_NAMES;
 /** Where `score` writes the texts that have tags, as the input had them. */
 export const TAGGED_NAMES = { source: "taggedSource", translation: "taggedTranslation" };
 
+/** Where `score` writes what the input called a metric, if that names another model or version. */
+export const modelColumn = (metric: string): string => `model of ${metric}`;
+
 /** A review sheet may travel without instructions, so its column says which way the scale runs. */
 export const REVIEW_RATING = "rating (0 worst to 100 best)";
 

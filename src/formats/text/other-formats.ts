@@ -11,13 +11,15 @@ interface OtherFormat {
   /** How its text starts, or the name of its root element. */
   start?: RegExp;
   root?: RegExp;
-  advice: string;
+  /** For a format that is not read. */
+  advice?: string;
+  /** For one that is, under this extension. */
+  readAs?: string;
 }
 
 const AS_TEXT = "Save its text as .txt, with a segment on each line.";
 const AS_XLIFF = "Export it as XLIFF or PO.";
-const named = (extension: string) =>
-  `Give the file the extension ${extension}, and the other files in the same format.`;
+const IN_ONE_FORMAT = "Give the source and its translations in one format.";
 
 /** Formats that would pass for lines of text. Extensions that are also common language codes go by their contents. */
 const FORMATS: OtherFormat[] = [
@@ -30,10 +32,10 @@ const FORMATS: OtherFormat[] = [
   { name: "a Trados memory", extensions: "sdltm", advice: "Export it as TMX." },
   { name: "a workbook of another kind", extensions: "xls xlsb ods numbers", advice: "Save it as xlsx, CSV or TSV." },
   { name: "a document", extensions: "doc docx odt rtf pdf pptx epub idml", start: /^(%PDF-|\{\\rtf)/, advice: AS_TEXT },
-  { name: "a web page", extensions: "html htm", root: /^html$/i, advice: AS_TEXT },
+  { name: "a web page", extensions: "html htm xhtml", root: /^html$/i, advice: AS_TEXT },
   {
     name: "subtitles",
-    extensions: "srt vtt",
+    extensions: "srt vtt ass ssa sbv ttml",
     start: /^(WEBVTT|\d+\s+\d+:\d\d:\d\d[,.]\d+ -->|\[Script Info\])/,
     advice: AS_TEXT,
   },
@@ -53,8 +55,9 @@ const FORMATS: OtherFormat[] = [
   { name: "a Fluent file", extensions: "ftl", advice: AS_XLIFF },
   {
     name: "a file of settings or code",
-    extensions: "ini toml php js mjs cjs tsx json5 jsonc lock",
-    start: /^(<\?php|export (default|const) |import .* from ["']|module\.exports)/,
+    extensions: "ini toml cfg conf lang rc php vue js mjs cjs tsx json5 jsonc lock",
+    start:
+      /^(\/\*.*?\*\/\s*)?(\/\/[^\n]*\n\s*)*(<\?php|export (default|const) |import [^\n]* from ["']|module\.exports)/s,
     advice: "Save its messages as JSON.",
   },
   {
@@ -63,20 +66,26 @@ const FORMATS: OtherFormat[] = [
     root: /^(dataset|(src|ref|tst)set)$/,
     advice: "Give WMT's txt folder.",
   },
-  { name: "XLIFF", root: /^xliff$/, advice: named(".xlf") },
-  { name: "TMX", root: /^tmx$/, advice: named(".tmx") },
-  { name: "Android's strings", root: /^resources$/, advice: named(".xml") },
+  { name: "XLIFF", extensions: "xlf xliff", root: /^xliff$/, readAs: ".xlf" },
+  { name: "TMX", extensions: "tmx", root: /^tmx$/, readAs: ".tmx" },
+  { name: "Android's strings", root: /^resources$/, readAs: ".xml" },
   { name: "XML of an unknown kind", extensions: "xml tbx ttx", start: /^<\?xml\s/, advice: AS_XLIFF },
-  { name: "gettext PO", extensions: "po pot", start: /^(#.*\s+)*msg(id|ctxt) "/, advice: named(".po") },
+  { name: "gettext PO", extensions: "po pot", start: /^(#.*\r?\n\s*)*msg(id|ctxt) "/, readAs: ".po" },
   {
     name: "Apple's strings",
     extensions: "strings",
-    start: /^(\/\*[^*]*\*\/\s*|\/\/.*\s+)*".*"\s*=\s*".*";/,
-    advice: named(".strings"),
+    start: /^(\/\*[^*]*\*\/\s*|\/\/.*\r?\n\s*)*".*"\s*=\s*".*";/,
+    readAs: ".strings",
   },
-  { name: "JSON", extensions: "json jsonl xcstrings", start: /^(\[\s*)?\{\s*"[^"\n]*"\s*:/, advice: named(".json") },
-  { name: "a locale file", extensions: "yml yaml properties", advice: "Give the other files in the same format." },
-  { name: "a table", extensions: "csv tsv xlsx xlsm parquet", advice: "Give the other files as tables too." },
+  { name: "JSON", extensions: "json jsonl xcstrings", start: /^(\[\s*)?\{\s*"[^"\n]*"\s*:/, readAs: ".json" },
+  { name: "YAML", extensions: "yml yaml", start: /^(---\s+)?[a-z]{2}([-_]\w+)?:\r?\n +\S+:/, readAs: ".yml" },
+  {
+    name: "a list of keys and texts",
+    extensions: "properties",
+    start: /^((#.*\r?\n\s*)*[\w.-]{2,} ?=.*\r?\n\s*){3}/,
+    readAs: ".properties",
+  },
+  { name: "a table", extensions: "csv tsv xlsx xlsm parquet" },
 ];
 
 const byExtension = (path: string) =>
@@ -101,14 +110,17 @@ export const startsAsTable = async (path: string): Promise<boolean> => hasHeader
 
 /** Refuses a file whose name or start shows another format. `expected` is what it would have been read as. */
 export async function refuseOtherFormat(path: string, expected: "plain text" | "a table"): Promise<void> {
+  const own = byExtension(path);
+  if (own?.name === expected) return;
   const start = (await readStart(path)).trimStart();
   const root = xmlRoot(start);
-  const own = byExtension(path);
   const format =
-    FORMATS.find((other) => root && other.root?.test(root)) ??
-    (own?.name === expected ? undefined : own) ??
-    FORMATS.find((other) => other.start?.test(start));
-  if (format) throw badInput(path, `this is ${format.name}, not ${expected}. ${format.advice}`);
+    FORMATS.find((other) => root && other.root?.test(root)) ?? own ?? FORMATS.find((other) => other.start?.test(start));
+  if (format) {
+    const misplaced = expected === "a table" ? "Give CSV, TSV, JSON Lines, Parquet or xlsx." : IN_ONE_FORMAT;
+    const advice = format.advice ?? (own ? misplaced : `Name it ${format.readAs}.`);
+    throw badInput(path, `this is ${format.name}, not ${expected}. ${advice}`);
+  }
   if (expected !== "a table" && hasHeader(start))
-    throw badInput(path, `this is a table, not ${expected}. ${named(".csv")}`);
+    throw badInput(path, `this is a table, not ${expected}. Name it .csv or .tsv.`);
 }

@@ -35,8 +35,13 @@ export class TableBuilder {
     return name !== "" && chooseMetrics(this.input, [name], this.metrics, this.options).length > 0;
   }
 
-  /** Picks the metrics to import from those that one part of the input offers. */
-  importMetrics(place: string, names: readonly string[], holdsNumbers = (_: string) => true): MetricSource[] {
+  /** Picks the metrics to import from those that one part of the input offers. `modelOf` may know a fuller name. */
+  importMetrics(
+    place: string,
+    names: readonly string[],
+    holdsNumbers = (_: string) => true,
+    modelOf = (_id: string) => "",
+  ): MetricSource[] {
     const choose = () => chooseMetrics(place, names, this.metrics, this.options);
     const taken = new Set(choose().map(({ name }) => name));
     for (const name of this.options.judges ? names : []) {
@@ -47,7 +52,7 @@ export class TableBuilder {
     for (const name of names) this.offered.add(name);
     for (const { metric, name } of sources) {
       const id = this.metrics[metric]!;
-      this.importedAs.set(id, (this.importedAs.get(id) ?? new Set<string>()).add(name));
+      this.importedAs.set(id, (this.importedAs.get(id) ?? new Set<string>()).add(modelOf(id) || name));
     }
     return sources;
   }

@@ -17,6 +17,9 @@ interface Named extends Pick<TranslationUnit, "id" | "document"> {
   source: string;
 }
 
+/** Android's and Apple's folder for the app's own language, where a pattern takes it for a language. */
+const isBase = (language: string | undefined) => language === "values" || language === "Base";
+
 /** Adds the XLIFF, TMX and locale files of one input. */
 export class LocalisedFiles {
   private readonly originals = new Map<string, Catalog>();
@@ -36,6 +39,9 @@ export class LocalisedFiles {
     const { builder, warn } = this;
     const file = await readLocalised(match.path, warn);
     if (!file) return false;
+    // A * takes in Android's colors.xml too.
+    if (match.document && file.units.length === 0 && file.catalogs.every(({ messages }) => messages.size === 0))
+      return true;
     const solution = solutionOf(match, builder.input);
     const original = needsOriginal(file) ? await this.originalFor(match, file) : undefined;
     const stated = file.catalogs[0]?.language ?? file.units[0]?.targets[0]?.language;
@@ -45,8 +51,8 @@ export class LocalisedFiles {
     const units = pairedUnits(file, { original, language, warn });
     if (units.length === 0) throw badInput(match.path, "there is no translatable segment.");
     // A pattern takes in the project's own source file too.
-    if (language === original?.language && units.every(({ source, targets }) => source.text === targets[0]!.text))
-      return true;
+    const isSource = original && (language === original.language || isBase(language));
+    if (isSource && units.every(({ source, targets }) => source.text === targets[0]!.text)) return true;
     if (file.units.length > 0 && !original) this.adoptIds(`${language}\n${match.document}`, units);
     this.addUnits(match, solution, units, fallback);
     return true;
@@ -75,11 +81,14 @@ export class LocalisedFiles {
     }
   }
 
-  /** The file that `--source` names, else the English one that the pattern found beside this. */
+  /** The file that `--source` names, else the English or base one that the pattern found beside this. */
   private async originalFor(match: PathMatch, file: LocalisedFile): Promise<Catalog> {
     const siblings = this.matches.filter(({ solution }) => solution === match.solution);
     const [english] = findLanguages("en", [...new Set(siblings.flatMap(({ language }) => language ?? []))]);
-    const own = siblings.filter(({ language }) => english && language === english);
+    const named = english ?? siblings.find(({ language }) => isBase(language))?.language;
+    const own = siblings.flatMap((other) =>
+      named && other.language === named ? { ...other, language: undefined } : [],
+    );
     const source = sourceFor(match, this.sources.length > 0 ? this.sources : own);
     if (!source) throw noOriginal(file, "Give the source language's file, or a pattern, with --source.");
     if (!this.originals.has(source.path)) {

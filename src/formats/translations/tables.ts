@@ -2,6 +2,7 @@ import { describeLanguage } from "../../catalog/describe.js";
 import { badInput, quoted, quotedList } from "../input.js";
 import {
   COLUMN_NAMES,
+  modelColumn,
   NOTE_NAMES,
   ROW_ID_NAMES,
   type Role,
@@ -79,7 +80,8 @@ function findLayout(block: RowBlock, builder: TableBuilder, given: Given): Table
     source: findColumn(sheet, [TAGGED_NAMES.source]),
     translation: findColumn(sheet, [TAGGED_NAMES.translation]),
   };
-  const used = new Set([...Object.values(roles), ...Object.values(tagged)]);
+  const models = builder.metrics.map((id) => sheet.header.indexOf(modelColumn(id)));
+  const used = new Set([...Object.values(roles), ...Object.values(tagged), ...models]);
   const others = [...sheet.header.keys()].filter((column) => sheet.header[column] && !used.has(column));
   const solution = roles.solution >= 0 ? roles.solution : given.solution;
   // A bare "id" may number the rows of a long table, so there it names segments only if nothing else can.
@@ -139,8 +141,9 @@ function metricColumns(
   // A judge's column may hold its name or its reasons. A stray word among scores is an error, with its line.
   const holdsNumbers = (name: string) =>
     rows.filter((row) => parseScore(row[columnOf(name)]!) === null).length * 2 < rows.length;
+  const modelOf = (id: string) => String(rows[0]![sheet.header.indexOf(modelColumn(id))] ?? "");
   return builder
-    .importMetrics(sheet.place, names, holdsNumbers)
+    .importMetrics(sheet.place, names, holdsNumbers, modelOf)
     .map((source) => ({ ...source, column: columnOf(source.name) }));
 }
 
