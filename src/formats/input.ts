@@ -14,7 +14,7 @@ export const LIMITS = {
   expandedBytes: 500_000_000,
   /** Bytes of a locale file, whose parsers need many times that in memory. */
   localeBytes: 50_000_000,
-  /** Values in a JSON or YAML locale file, and copies that YAML's aliases make of one. */
+  /** Values in a JSON or YAML locale file, and copies that YAML's aliases make. */
   messages: 1_000_000,
   aliases: 1_000,
   columns: 20_000,

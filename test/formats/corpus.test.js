@@ -243,3 +243,19 @@ test("OPUS's downloads of one pair are joined, and files that are no corpus are 
   assert.deepEqual(await contents(scratch(files)), { aligned: true, "en>de": "one=eins" });
   assert.deepEqual(await contents(scratch({ "test.eng": "a", "test.arb": "b" })), { aligned: true, "eng>arb": "a=b" });
 });
+
+test("a WMT folder is a corpus of its sources and references", async () => {
+  const texts = {
+    "sources/en-de.txt": "one",
+    "references/en-de.refA.txt": "eins",
+    "system-outputs/en-de/A.txt": "x",
+    "sources/de-en.txt": "zwei",
+    "references/de-en.refA.txt": "two",
+    "system-outputs/de-en/A.txt": "x",
+  };
+  const files = Object.entries(texts).map(([name, text]) => [`txt/${name}`, `CANARY GUID 1\n${text}\n`]);
+  assert.deepEqual(await contents(scratch(Object.fromEntries(files))), {
+    aligned: false,
+    "en>de": "= two=zwei = one=eins",
+  });
+});

@@ -252,6 +252,8 @@ test("what is no plain text is refused by name", async () => {
 test("locale files past the limits are refused", async () => {
   const bomb = Array.from({ length: 9 }, (_, at) => `k${at + 1}: &k${at + 1} [${Array(9).fill(`*k${at}`)}]`);
   await refuses(read("a.yml", `k0: &k0 [a]\n${bomb.join("\n")}`), /aliases is over the limit/);
+  const many = Array.from({ length: 1001 }, (_, at) => `a${at}: &a${at} x\nb${at}: *a${at}`);
+  await refuses(read("a.yml", many.join("\n")), /aliases is over the limit/);
   await refuses(read("a.yml", "a: &a\n  b: *a"), /nesting is over the limit/);
   await refuses(read("a.yml", `a: ${"[".repeat(20_000)}${"]".repeat(20_000)}`), /nesting is over the limit/);
   await refuses(read("a.json", `${'{"a":'.repeat(101)}"b"${"}".repeat(101)}`), /nesting is over the limit/);

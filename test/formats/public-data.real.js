@@ -14,11 +14,11 @@ async function sizes(path, options) {
     const { baseline, translation } = await pairs();
     assert.ok(
       [...baseline, ...translation].every(
-        (text) => (text && !/\r|<\/?(b|i|u|bpt|mrk)>/.test(text)) || path.includes("omegat"),
+        (text) => (text && !/\r|<\/?(b|i|u|bpt|mrk)>/.test(text)) || /omegat|symfony/.test(path),
       ),
       id,
     );
-    found[id] = translation.length;
+    found[id] = translation.filter((text) => text || path.includes("omegat")).length;
   }
   return found;
 }
@@ -58,7 +58,8 @@ test(
     assert.equal((await sizes("formats/tmx/ImportTest1J_many.tmx"))["en-GB"], 2);
     assert.deepEqual(await sizes("formats/tmx/ImportTest2A.tmx"), { "fr-CA": 7 });
     assert.deepEqual(await sizes("formats/tmx/omegat-uk/project_save.tmx"), { "uk-UA": 100 });
-    assert.deepEqual(await sizes("formats/xliff/symfony-validator"), { cy: 116, de: 116 });
+    // Six Welsh targets are marked needs-translation.
+    assert.deepEqual(await sizes("formats/xliff/symfony-validator"), { cy: 110, de: 116 });
     assert.deepEqual(await sizes("formats/xliff/oasis/sample1.xlf"), { de: 1 });
     const [{ translations }] = (await readTranslations(dataPath("formats/xliff/oasis/everything-core.xlf"))).languages;
     assert.deepEqual(translations.map(Boolean), [true, true, false, false, false]);

@@ -20,10 +20,10 @@ import { floresArchiveFiles, floresPlusFiles } from "./flores.js";
 import { withGaps } from "./gaps.js";
 import { labelFiles, NOT_A_TEXT, namesLanguages } from "./line-files.js";
 import { findLocalised, localisedCorpus, localisedTexts } from "./localised.js";
-import { findBitexts, findDownloads } from "./pair-folders.js";
+import { findBitexts, findDownloads, findWmtBitexts } from "./pair-folders.js";
 import { pairedCorpus } from "./paired.js";
 import { tableCorpus, tableTexts } from "./tables.js";
-import { builtInTree, byFolder, folderTree, type Tree } from "./tree.js";
+import { builtInTree, byFolder, folderTree, type Tree, testsAmong } from "./tree.js";
 
 const HUB_CORPORA = new Map([
   ["opus100", "Helsinki-NLP/opus-100"],
@@ -40,7 +40,10 @@ export async function openCorpus(nameOrPath: string | CorpusTexts, options: Corp
     options,
   );
   if (tree) return treeCorpus(tree, options);
-  if ((await inspect(nameOrPath)).isDirectory()) return treeCorpus(await folderTree(nameOrPath), options);
+  if ((await inspect(nameOrPath)).isDirectory()) {
+    const wmt = await findWmtBitexts(nameOrPath);
+    return wmt.length > 0 ? pairedCorpus(nameOrPath, wmt, options) : treeCorpus(await folderTree(nameOrPath), options);
+  }
   const file = await readLocalised(nameOrPath, noticeTo(options));
   if (file) return localisedCorpus(nameOrPath, [file], options);
   if (/\.(tar\.gz|tgz)$/i.test(nameOrPath))
@@ -69,11 +72,9 @@ async function treeCorpus(tree: Tree, options: CorpusOptions): Promise<Corpus> {
 
 const candidates = ({ paths }: Tree) => paths.filter((path) => !NOT_A_TEXT.test(posix.basename(path)));
 
-/** Its test sets, where it has any. */
 function tablesIn(tree: Tree): Promise<string[]> {
   const tables = candidates(tree).filter((path) => TABLE_FILE.test(path));
-  const tests = tables.filter((path) => /test/i.test(posix.basename(path)));
-  return Promise.all((tests.length > 0 ? tests : tables).map(tree.fetch));
+  return Promise.all(testsAmong(tables, (path) => posix.basename(path)).map(tree.fetch));
 }
 
 /** A file in a format that is not read is the likelier cause. */

@@ -1,12 +1,17 @@
 import { posix } from "node:path";
 import { isoCode } from "../../catalog/codes.js";
+import { splitPair } from "../../catalog/label.js";
 import { groupBy } from "../../stats/descriptive.js";
 import { badInput, quoted } from "../input.js";
 import { headerlessRows } from "../table/delimited.js";
 import { columnTexts, readTable, requireColumn, TABLE_FILE } from "../table/read.js";
 import { alignedLength, readTextFile } from "../text/lines.js";
+import { isReference } from "../translations/language-builder.js";
+import { findWmtFolder } from "../translations/wmt-files.js";
+import { findWmtPairs } from "../translations/wmt-layouts.js";
+import { withGaps } from "./gaps.js";
 import type { Bitext } from "./paired.js";
-import { byFolder, type Tree } from "./tree.js";
+import { byFolder, type Tree, testsAmong } from "./tree.js";
 
 type Sides = Bitext["sides"];
 
@@ -15,25 +20,22 @@ function sidesOf(pair: string): Sides | null {
   return a && b && a !== b && [a, b].every((side) => isoCode(side.split("_")[0]!)) ? [a, b] : null;
 }
 
-/**
- * OPUS's downloads, `Books.de-en.de` beside `Books.de-en.en`, in any folders. A pair's corpora are joined, unless some
- * are test sets. None for a lone download, which is line-aligned files.
- */
-export function findDownloads(tree: Tree): Bitext[] {
-  const paths = new Set(tree.paths);
-  const downloads = tree.paths.flatMap((path) => {
-    const [, stem, name = "", pair = "", suffix] = /^(.*\/([^/]+)\.([\w-]+)\.)(\w+)$/.exec(path) ?? [];
-    const sides = sidesOf(pair)?.sort();
-    return sides && suffix === sides[0] && paths.has(stem + sides[1]) ? { stem, name, sides } : [];
-  });
-  if (downloads.length < 2) return [];
-  return Array.from(groupBy(downloads, ({ sides }) => sides.join("-")).values(), (all) => {
-    const tests = all.filter(({ name }) => /test/i.test(name));
-    const corpora = tests.length > 0 ? tests : all;
+/** Two line-aligned files, in the order of `sides`. */
+interface FilePair {
+  name: string;
+  sides: Sides;
+  paths(): Promise<string[]>;
+}
+
+/** One bitext of all the files in the same two languages. */
+function joinFiles(all: readonly FilePair[]): Bitext[] {
+  return Array.from(groupBy(all, ({ sides }) => sides.toSorted().join("-")).values(), (corpora) => {
+    const { sides } = corpora[0]!;
     async function read(): ReturnType<Bitext["read"]> {
       const parts = [];
-      for (const { stem, name, sides } of corpora) {
-        const [first, second] = await readTexts(await tree.fetch(stem + sides[0]), await tree.fetch(stem + sides[1]));
+      for (const { name, sides: own, paths } of corpora) {
+        const files = await paths();
+        const [first, second] = await readTexts(files[own.indexOf(sides[0])]!, files[own.indexOf(sides[1])]!);
         parts.push({
           first,
           second,
@@ -46,8 +48,35 @@ export function findDownloads(tree: Tree): Bitext[] {
         parts.flatMap(({ ids }) => ids),
       ];
     }
-    return { sides: all[0]!.sides, read };
+    return { sides, read };
   });
+}
+
+/**
+ * OPUS's downloads, `Books.de-en.de` beside `Books.de-en.en`, in any folders: the test sets, where there are any.
+ * None for a lone download, which is line-aligned files.
+ */
+export function findDownloads(tree: Tree): Bitext[] {
+  const paths = new Set(tree.paths);
+  const downloads = tree.paths.flatMap((path): FilePair[] => {
+    const [, stem, name = "", pair = "", suffix] = /^(.*\/([^/]+)\.([\w-]+)\.)(\w+)$/.exec(path) ?? [];
+    const sides = sidesOf(pair);
+    if (!sides || suffix !== sides[0] || !paths.has(stem + sides[1])) return [];
+    return [{ name, sides, paths: () => Promise.all(sides.map((side) => tree.fetch(stem + side))) }];
+  });
+  const byPair = [...groupBy(downloads, ({ sides }) => sides.toSorted().join("-")).values()];
+  return downloads.length < 2 ? [] : joinFiles(byPair.flatMap((own) => testsAmong(own, ({ name }) => name)));
+}
+
+/** A WMT folder's sources, each with its first reference. */
+export async function findWmtBitexts(folder: string): Promise<Bitext[]> {
+  const outputs = await findWmtFolder(folder, "system-outputs");
+  return joinFiles(
+    [...(outputs ? await findWmtPairs(outputs) : [])].flatMap(([name, { source, outputs: files }]) => {
+      const [sides, reference] = [splitPair(name), [...files.keys()].sort().find(isReference)];
+      return sides && reference ? { name, sides, paths: async () => [source, files.get(reference)!] } : [];
+    }),
+  );
 }
 
 /** The test sets in folders named `<a>-<b>`: OPUS-100 as Parquet or as its original text files, and Tatoeba. */
@@ -81,7 +110,7 @@ function bitextOf(names: string[], sides: Sides, fetch: Tree["fetch"]): Bitext |
 async function readTexts(firstPath: string, secondPath: string): Promise<[string[], string[]]> {
   const [first, second] = [await readTextFile(firstPath), await readTextFile(secondPath)];
   const length = alignedLength(first, second);
-  return [first.lines.slice(0, length), second.lines.slice(0, length)];
+  return [withGaps(first, true).lines.slice(0, length), withGaps(second, true).lines.slice(0, length)];
 }
 
 async function readTables(names: string[], sides: Sides, fetch: Tree["fetch"]): Promise<[string[], string[]]> {

@@ -57,3 +57,9 @@ export function byFolder(paths: readonly string[]): Map<string, string[]> {
   const folders = groupBy(paths, (path) => path.slice(0, path.lastIndexOf("/")));
   return new Map(Array.from(folders, ([folder, own]) => [folder, own.map((path) => path.slice(folder.length + 1))]));
 }
+
+/** Of a data set's splits the test sets, where it has any. */
+export function testsAmong<Item>(items: readonly Item[], nameOf: (item: Item) => string): readonly Item[] {
+  const tests = items.filter((item) => /(?<!la|con|pro)test/i.test(nameOf(item)));
+  return tests.length > 0 ? tests : items;
+}

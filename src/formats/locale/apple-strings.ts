@@ -2,8 +2,8 @@ import { badInput, quoted } from "../input.js";
 import { readStart, readText } from "../text/decode.js";
 import { type LocaleReader, type MessageEntry, toCatalog, unescaped } from "./catalog.js";
 
-/** A comment or space, a string in quotes or without, or a sign. */
-const TOKEN = /\s+|\/\/[^\r\n]*|\/\*.*?\*\/|"([^"\\]*(?:\\.[^"\\]*)*)"|((?:[\w$.:-]|\/(?![/*]))+)|([=;])/sy;
+/** A comment or space, a string in quotes or without, or a sign. Endless escapes would overflow the matcher. */
+const TOKEN = /\s+|\/\/[^\r\n]*|\/\*.*?\*\/|"([^"\\]*(?:\\.[^"\\]*){0,1000000})"|([\w$.:-]+)|([=;])/sy;
 
 /** `"key" = "text";`, or `"key";` for a text that is its own key. */
 function* entriesIn(path: string, text: string): Generator<MessageEntry> {

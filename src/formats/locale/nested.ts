@@ -65,11 +65,15 @@ export const readJsonMessages: LocaleReader = async (path, warn) => ({
 });
 
 export const readYamlMessages: LocaleReader = async (path, warn) => {
-  const [{ parse }, text] = await Promise.all([import("yaml"), readText(path)]);
+  const [{ parseDocument, visit }, text] = await Promise.all([import("yaml"), readText(path)]);
   let root: unknown;
   try {
-    // The check for unique keys takes time with the square of their number.
-    root = parse(text, { merge: true, uniqueKeys: false, maxAliasCount: LIMITS.aliases, logLevel: "error" });
+    // Both the check for unique keys and the search for anchors take time with the square of their number.
+    const document = parseDocument(text, { merge: true, uniqueKeys: false, logLevel: "error" });
+    if (document.errors[0]) throw document.errors[0];
+    let aliases = 0;
+    visit(document, { Alias: () => void aliases++ });
+    root = document.toJS({ maxAliasCount: aliases > LIMITS.aliases ? 1 : LIMITS.aliases });
   } catch (error) {
     const { message } = error as Error;
     if (/alias count/.test(message)) throw overLimit(path, "the use of aliases", LIMITS.aliases, "copies");
