@@ -59,6 +59,7 @@ test("an ICU message needs the branches of its own language", async () => {
   ]);
   await check("{VAR_PLURAL, plural, one {now} other {{{ t.min }} ago}}", [
     ["de", "{VAR_PLURAL, plural, one {jetzt} other {vor {{ t.min }}}}", ""],
+    ["fr", "{VAR_PLURAL, plural, one {ici} other {plus d'{{ t.min }}}}", ""],
     ["de", "{VAR_PLURAL, plural, eins {jetzt} other {vor {{ t.min }}}}", "broken"],
   ]);
 });

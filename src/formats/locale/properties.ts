@@ -4,8 +4,8 @@ import { badInput, unreadable } from "../input.js";
 import { readText } from "../text/decode.js";
 import { type LocaleReader, type MessageEntry, toCatalog } from "./catalog.js";
 
-/** In a text with arguments, Java's MessageFormat wants each apostrophe doubled. */
-const asShown = (text: string): string => (/\{\d/.test(text) ? text.replaceAll("''", "'") : text);
+/** In a text with arguments, Java's MessageFormat wants each apostrophe doubled. A single one would quote a brace. */
+const asShown = (text: string): string => (/\{\d/.test(text) ? text.replace(/''(?!\{)/g, "'") : text);
 
 export const readJavaProperties: LocaleReader = async (path, warn) => {
   const bytes = await readFile(path).catch((error) => Promise.reject(unreadable(path, error)));

@@ -4,8 +4,8 @@ import type { LanguageTable } from "./types.js";
 
 const ICU_ARGUMENT = /\{\s*\w+\s*,\s*(plural|select|number|date|time)/;
 
-/** Angular and others put their own `{{ value }}` inside ICU's branches. */
-const withPlainValues = (text: string): string => text.replace(/\{\{[^{}]+\}\}/g, "{value}");
+/** Angular and others put their own `{{ value }}` inside ICU's branches, and no apostrophe quotes it. */
+const withPlainValues = (text: string): string => text.replace(/\{\{[^{}]+\}\}/g, "{value}").replaceAll("'", "");
 
 /** What a message has that `language` needs: its branches as `argument:case`, and each count that it shows. */
 function partsOf(elements: readonly MessageFormatElement[], language: string, count?: string): string[] {

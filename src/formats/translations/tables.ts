@@ -20,13 +20,15 @@ import { type Given, literal } from "./pattern.js";
 /** A column's index, or the value for every row. */
 type LabelSource = number | string;
 
+type Titled = [title: string, column: number];
+
 /** Where one solution's translation and scores are in a row. A long table has one slot, a wide table several. */
 interface SolutionColumns {
   solution: LabelSource;
   translation: number;
   scores: { metric: number; column: number; negated: boolean }[];
   /** The columns that hold nothing else, and the titles under which `score` passes them on. */
-  others: [title: string, column: number][];
+  others: Titled[];
 }
 
 /** Column indices are -1 where there is no such column. */
@@ -92,31 +94,18 @@ function findLayout(block: RowBlock, builder: TableBuilder, given: Given): Table
   const sourceLanguage = findColumn(sheet, SOURCE_LANGUAGE_NAMES);
   const shared = { language, sourceLanguage, document: roles.document, segment, source: roles.source, tagged };
   const rest = others.filter((column) => column !== segment);
-  const passing = (own: number[], ...names: Role[]) => [
-    ...names.flatMap((role): SolutionColumns["others"] => (roles[role] < 0 ? [] : [[role, roles[role]]])),
-    ...own.map((column): SolutionColumns["others"][number] => [sheet.header[column]!, column]),
-  ];
+  const titled = (column: number): Titled => [sheet.header[column]!, column];
+  const present = (...all: Titled[]) => all.filter(([, column]) => column >= 0);
 
   if (solution === undefined) {
     if (roles.translation >= 0) throw missingColumn(sheet, "solution");
     // Here a reference is a solution like the others, and may have scores.
-    const unused = [...rest.filter((column) => column !== sourceLanguage), roles.reference].filter(
-      (column) => column >= 0,
-    );
-    const { slots, unread } = wideSlots(
-      block,
-      unused.sort((a, b) => a - b),
-      roles.source >= 0,
-      builder,
-    );
+    const free = new Set([...rest, roles.reference]);
+    const isFree = (column: number) => free.has(column) && column !== sourceLanguage;
+    const { slots, unread } = wideSlots(block, [...sheet.header.keys()].filter(isFree), roles.source >= 0, builder);
     for (const slot of slots) {
       if (slot.translation === roles.reference && !isReference(String(slot.solution))) slot.solution = "reference";
-      slot.others.push(
-        ...passing(
-          [...unread, sourceLanguage].filter((column) => column >= 0),
-          "domain",
-        ),
-      );
+      slot.others.push(...present(["domain", roles.domain], titled(sourceLanguage)), ...unread.map(titled));
     }
     return { ...shared, reference: -1, slots, wide: true };
   }
@@ -124,8 +113,9 @@ function findLayout(block: RowBlock, builder: TableBuilder, given: Given): Table
   if (roles.translation < 0 && scores.length === 0) throw missingColumn(sheet, "translation");
   if (roles.translation >= 0 && roles.source < 0) throw missingColumn(sheet, "source");
   const unread = rest.filter((column) => !scores.some((score) => score.column === column));
-  const slot = { solution, translation: roles.translation, scores, others: passing(unread, "domain", "reference") };
-  // Under "ref", a ticket's number or a line of code is as likely as a translation.
+  const passed = [...present(["domain", roles.domain], ["reference", roles.reference]), ...unread.map(titled)];
+  const slot = { solution, translation: roles.translation, scores, others: passed };
+  // Under "ref", numbers are tickets or articles.
   const isText = roles.translation >= 0 && !isNumeric(block.rows.map((row) => row[roles.reference] ?? ""));
   return { ...shared, reference: isText ? roles.reference : -1, slots: [slot], wide: false };
 }
@@ -182,7 +172,7 @@ function wideSlots(block: RowBlock, columns: number[], hasSource: boolean, build
     const scores = metricColumns(builder, block, own, (column) => besides(name(translation), name(column))!);
     const others = own
       .filter((column) => !scores.some((score) => score.column === column))
-      .map((column): [string, number] => [besides(name(translation), name(column))!, column]);
+      .map((column): Titled => [besides(name(translation), name(column))!, column]);
     return { solution: name(translation), translation, scores, others };
   });
   const read = new Set(
