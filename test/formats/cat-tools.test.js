@@ -95,6 +95,11 @@ test("Symfony's keys need the English file", async () => {
   await refuses(rowsOf(pattern), /message keys, such as "cart.empty".*--source/);
 });
 
+test("the header of a converted PO file is no segment", async () => {
+  const header = unit(1, "Language: de", "Language: de").replace(">", ' restype="x-gettext-domain-header">');
+  assert.deepEqual(await texts("a.xlf", xliff(header + unit(2, "A", "a"))), ["A|a|0"]);
+});
+
 test("a unit whose id comes again is a further segment", async () => {
   const [{ segments }] = (await readTranslations(oneFile("a.xlf", xliff(unit(1, "A", "a") + unit(1, "B", "b")))))
     .languages;

@@ -53,6 +53,13 @@ test("the singular is the source of the form that Python's gettext takes for 1",
     assert.deepEqual(formNames(rule), ["one", "other"]);
 });
 
+test("a form beyond the header's count is left out with a warning", async () => {
+  const header = 'msgid ""\nmsgstr "Plural-Forms: nplurals=1; plural=0;"\n';
+  const path = oneFile("ja.po", `${header}msgid "a"\nmsgid_plural "b"\nmsgstr[0] "c"\nmsgstr[1] "d"`);
+  assert.deepEqual(await rowsOf(path), ["ja|a[other]|ja|b|c|0"]);
+  assert.match((await readTranslations(path)).warnings[0], /never selects them: forms of 1 message \("a"\)/);
+});
+
 test("a PO file may state its encoding, be an engine's drafts throughout, or be damaged", async () => {
   const po = (body) => rowsOf(oneFile("de.po", body));
   const header = 'msgid ""\nmsgstr ""\n"Content-Type: text/plain; charset=ISO-8859-1\\n"\n';

@@ -98,6 +98,8 @@ export async function readXliff(path: string): Promise<TranslationUnit[]> {
   const files = new Map<XmlElement | undefined, TranslationUnit[]>();
   await readXmlRecords(path, { root: "xliff", records: ["unit", "trans-unit"] }, (unit, ancestors) => {
     if (!ancestors.every(({ name }) => STRUCTURE.has(name))) return;
+    // A converted PO file keeps its header as a unit.
+    if (unit.attributes.restype === "x-gettext-domain-header") return;
     const units = files.get(ancestors[1]) ?? [];
     files.set(ancestors[1], units);
     for (const found of unitsOf(path, unit, ancestors)) units.push(found);

@@ -3,7 +3,7 @@ import type { PoEntry } from "gettext-parser";
 import type { TranslationUnit } from "../bilingual/unit.js";
 import { badInput, LIMITS, overLimit, quoted, unreadable } from "../input.js";
 import { readText } from "../text/decode.js";
-import type { LocaleReader } from "./catalog.js";
+import { type LocaleReader, someOf } from "./catalog.js";
 import { formNames } from "./plural-rule.js";
 
 const KEYWORD = /^\s*(msgctxt|msgid|msgid_plural|msgstr)(\[\d+\])?(?=[\s"]|$)/;
@@ -61,13 +61,14 @@ async function readPoText(path: string): Promise<string> {
 }
 
 /** An entry's id is its `msgid`, after any `context|`. Each plural form is a segment: `One file[other]`. */
-export const readGettext: LocaleReader = async (path) => {
+export const readGettext: LocaleReader = async (path, warn) => {
   const lines = (await readPoText(path)).split(/\r\n?|\n/);
   checkSyntax(path, lines);
   const { headers = {}, translations } = (await import("gettext-parser")).po.parse(lines.join("\n"));
   const forms = formNames(headers["Plural-Forms"]);
   const named = (label: string | undefined) => label?.trim() || null;
 
+  const idle: string[] = [];
   function entryUnits({ msgctxt, msgid, msgid_plural: plural, msgstr = [], comments }: PoEntry): TranslationUnit[] {
     const id = msgctxt ? `${msgctxt}|${msgid}` : msgid;
     const isDraft = /(^|[\s,])fuzzy\b/.test(comments?.flag ?? "");
@@ -79,9 +80,13 @@ export const readGettext: LocaleReader = async (path) => {
     if (plural === undefined) return [unit(id, msgid, 0)];
     // Without a header, the entry alone shows how many forms there are.
     const count = headers["Plural-Forms"] ? forms.length : msgstr.length;
+    if (msgstr.slice(count).some(Boolean)) idle.push(id);
     const names = count === 1 ? ["other"] : Array.from({ length: count }, (_, form) => forms[form] ?? String(form));
     return names.map((name, form) => unit(`${id}[${name}]`, name === "one" ? msgid : plural, form));
   }
   const entries = Object.values(translations).flatMap((context) => Object.values(context));
-  return { units: entries.filter(({ msgid }) => msgid.trim()).flatMap(entryUnits) };
+  const units = entries.filter(({ msgid }) => msgid.trim()).flatMap(entryUnits);
+  if (idle.length > 0)
+    warn(`${path}: left out, since Plural-Forms never selects them: forms of ${someOf(idle, "message")}.`);
+  return { units };
 };
