@@ -53,6 +53,9 @@ export function isRelated(runs: readonly ComparableRun[], rows: readonly Languag
   return runs[index]!.lineage === runs[0]!.lineage && !rows.some(cutOtherwise);
 }
 
+/** A GGUF file holds only a text part, and calls Mistral a Llama. */
+const kinOf = (family: string) => family.replace(/(_unified)?(_text)?$/, "").replace(/^mi(ni)?stral3?$/, "llama");
+
 export type LanguagesScore = Exclude<TestedScore, "accuracy">;
 
 export function comparableLanguagesRuns(
@@ -75,8 +78,7 @@ export function comparableLanguagesRuns(
       label: labels[index]!,
       model: model.name,
       signature,
-      // Not the family: a GGUF file calls Mistral a Llama.
-      lineage: `${model.blocks} ${model.width}`,
+      lineage: `${kinOf(model.family)} ${model.blocks} ${model.width}`,
       task: (usesLayers ? { layers: settings.layers.join(",") } : {}) as Record<string, string>,
       settings: {
         limit: String(settings.limit ?? "none"),

@@ -53,6 +53,8 @@ test("several runs are set side by side, once", async () => {
   assert.equal((await renderReport([compareRuns(runs), ...runs])).match(/<article/g).length, 3);
   const unrelated = madeUpRun("other", { de: around(0.4), fr: around(0.3) }, { model: { family: "qwen2" } });
   assert.doesNotMatch(bodyOf(await renderReport([runs[0], unrelated])), /gains in|ahead of/);
+  const original = madeUpRun("other", { de: around(0.4), fr: around(0.3) }, { model: { family: "mistral" } });
+  assert.match(await headline(runs[0], original), /gains in/);
 });
 
 test("scores are set against the same model's accuracy", async () => {
