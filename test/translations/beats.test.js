@@ -168,7 +168,7 @@ test("names, handles and single words may stay as they are, and sentences may no
       ...row,
       segment,
       source,
-      translation: row.solution === "a" ? source : `${row.solution} {count}`,
+      translation: row.solution === "a" ? source : `${row.solution} ${/\{.*\}|$/.exec(source)}`,
     })),
   );
   const others = madeUpRows({ levels: { a: 0, b: 0, c: 0 } }).map((row) => ({ ...row, segment: `x${row.segment}` }));
