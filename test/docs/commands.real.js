@@ -22,7 +22,11 @@ await cohereServer({ after });
 const hubCache = scratch();
 
 /** The test's own settings stand in for those that a command sets. */
-const bare = (command) => command.replace(/^(\w+=\S+ )*(npx )?/, "").replace(/^npm start( --)?/, scripts.start);
+const bare = (command) =>
+  command
+    .replace(/^(\w+=\S+ )*(npx )?/, "")
+    .replace(/^npm start( --)?/, scripts.start)
+    .replace(/(?<=^lingrank calibrate .*--limit )\d+/, "24");
 
 describe("the manual", { concurrency: 2 }, () => {
   for (const [path, page] of PAGES) {

@@ -51,6 +51,8 @@ const REPOSITORIES = [
   [/belebele/, each(FLORES, (id) => [`data/${id}.jsonl`, questionsIn(id)])],
   [/m_arc|m_mmlu/, each(`en ${OTHERS}`, (id) => [`data/${id}/test.jsonl`, questionsIn(id)])],
   [/cometkiwi/, filesIn(fixture("quality/kiwi"))],
+  [/comet-da/, filesIn(fixture("quality/comet"))],
+  [/GGUF/, { "model-Q4_K_M.gguf": readFileSync(fixture("gguf/models/llama.gguf")) }],
   [/metricx/, filesIn(tinyMetricX())],
   [/sentence-transformers|BAAI|intfloat/, filesIn(fixture("models/bert"), fixture("sentence/like-labse"))],
   [/./, DECODER],
@@ -105,7 +107,7 @@ const FILES = {
     ...each("a b c", (solution) => [`de/${solution}.txt`, linesIn(solution).join("\n")]),
   },
   ...each("en.txt source.txt", (name) => [name, eng.join("\n")]),
-  ...each("a b", (solution) => [`${solution}.txt`, linesIn(solution).join("\n")]),
+  ...each("a b reference", (solution) => [`${solution}.txt`, linesIn(solution).join("\n")]),
 };
 export const WMT = ["mt-metrics-eval-v2", "wmt24-news-systems", "wmt25-general-mt"];
 const RUNS = "base tuned llama2 gemma mistral qwen".split(" ").map((name) => `runs/${name}`);

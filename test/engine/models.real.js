@@ -27,7 +27,7 @@ test("distilgpt2's similarity equals the PyTorch peer's", needs("ntrex", "python
   const flags = "--dtype float32 --layers 1 2 3 4 5".split(" ");
   const peer = python([peerScript("language_scores.py"), GPT2, corpus, ...flags]).similarity;
   for (const [precision, limit] of Object.entries({ auto: 0.003, float32: 0.0001 })) {
-    const { settings, languages } = await rankLanguages(GPT2, { corpus, precision });
+    const { settings, languages } = await rankLanguages(GPT2, { corpus, precision, loss: false });
     assert.equal(languages.length, 3);
     for (const { id, similarity } of languages) {
       t.diagnostic(`${settings.precision} ${id}: error ${(similarity.value - peer[id]).toFixed(6)}`);

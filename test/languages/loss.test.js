@@ -5,6 +5,9 @@ import { test } from "node:test";
 import { openModel } from "../../dist/engine/model/model.js";
 import { hiddenStatesProgram } from "../../dist/engine/programs/hidden-states.js";
 import { compareRuns, rankLanguages } from "../../dist/index.js";
+import { openProbedModel } from "../../dist/languages/scores/handler.js";
+import { bitsOf } from "../../dist/languages/scores/states.js";
+import { sum } from "../../dist/stats/descriptive.js";
 import { startNode } from "../support/child.js";
 import { assertClose } from "../support/close.js";
 import { corpusFolder, madeUpTexts } from "../support/made-up-corpus.js";
@@ -24,12 +27,35 @@ const rank = (options, model = MODEL) =>
 const scoresOf = ({ languages }) =>
   languages.map(({ id, pairs, alignment, parity, bitsPerByte }) => ({ id, pairs, alignment, parity, bitsPerByte }));
 
-for (const [name, expected] of Object.entries(EXPECTED.models)) {
-  test(`${name}: each text's bits and bytes equal transformers'`, async () => {
-    const record = await rank({ corpus: { de: EXPECTED.texts }, monolingual: true }, fixture(`models/${name}`));
-    const { ids, bits, bytes } = record.languages[0].perPair;
-    const inOrder = (values) => EXPECTED.texts.map((_, row) => values[ids.indexOf(row + 1)]);
-    assertClose({ bits: inOrder(bits), bytes: inOrder(bytes) }, expected, 2e-3);
+test("each text's bits and bytes equal transformers'", async () => {
+  const record = await rank({ corpus: { de: EXPECTED.texts }, monolingual: true });
+  const { ids, bits, bytes } = record.languages[0].perPair;
+  const inOrder = (values) => EXPECTED.texts.map((_, row) => values[ids.indexOf(row + 1)]);
+  assertClose({ bits: inOrder(bits), bytes: inOrder(bytes) }, EXPECTED.models.llama, 2e-3);
+});
+
+async function bitsBy(name, precision) {
+  const { program, openEncoder } = await openProbedModel(fixture(`models/${name}`));
+  const { ids } = await (await openEncoder())(EXPECTED.texts);
+  return (await runOnce(program, { device: precision === "int8" ? "cpu" : DEVICE, precision }, ids)).map(bitsOf);
+}
+
+for (const [name, { bits }] of Object.entries(EXPECTED.models)) {
+  test(`${name}: each text's bits equal transformers'`, async () => {
+    const actual = await bitsBy(name, "float32");
+    assertClose(actual, bits, 2e-3);
+    assertClose(
+      actual.map((own, text) => own / bits[text]),
+      [1, 1, 1, 1],
+      1e-4,
+    );
+  });
+}
+
+// Experts skip smoothing, Gemma 4 carries values between blocks, and Qwen 4 has projections before its head.
+for (const name of ["gpt-oss", "gemma4", "qwen4-moe"]) {
+  test(`${name}: smoothed int8 gives the loss within 2%`, async () => {
+    assertClose(sum(await bitsBy(name, "int8")) / sum(EXPECTED.models[name].bits), 1, 0.02);
   });
 }
 

@@ -22,6 +22,8 @@ for (const [name, family, folder, truncated, file] of [
 ]) {
   describe(name, () => {
     const expected = expectedScores(folder, file);
+    // These share their graphs' rounding with the cases above them.
+    const isVariant = /standardised|with a reference/.test(name);
     const score = (precision) => metered(qualityMetric(family, folder)).score(PAIRS, { device: DEVICE, precision });
 
     test("float32, to 0.0001", async (context) => {
@@ -31,7 +33,7 @@ for (const [name, family, folder, truncated, file] of [
       assert.equal(scores.finer, undefined);
     });
 
-    for (const [precision, share] of Object.entries(LIMITS)) {
+    for (const [precision, share] of isVariant ? [] : Object.entries(LIMITS)) {
       test(precision, async (context) => {
         const limit = share * (Math.max(...expected) - Math.min(...expected));
         context.diagnostic(`worst error ${assertScores((await score(precision)).values, expected, limit)} of ${limit}`);

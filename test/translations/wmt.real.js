@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { readHumanRatings } from "../../dist/formats/translations/ratings.js";
 import { rankTranslations, scoreTranslations } from "../../dist/index.js";
 import { describeMetric } from "../../dist/metrics/registry.js";
 import { mean } from "../../dist/stats/descriptive.js";
@@ -9,6 +8,7 @@ import { toGrid } from "../../dist/translations/input/grid.js";
 import { readInput } from "../../dist/translations/input/read.js";
 import { rankByMetrics } from "../../dist/translations/ranking/by-metrics.js";
 import { assertClose } from "../support/close.js";
+import { testFieldsOfTwo } from "../support/fields-of-two.js";
 import { dataPath, needs } from "../support/needs.js";
 import { normals } from "../support/numbers.js";
 import { fixture } from "../support/paths.js";
@@ -70,34 +70,7 @@ test("WMT25: every pair matches SciPy's agreement, and 25 of 31 qualify", needs(
   );
 });
 
-for (const [pair, least] of Object.entries({ quality: 98, "metricx+GEMBA-MQM": 93, reference: 93 })) {
-  test(
-    `WMT23: of 132 fields of two, ${pair} answers ${least} or more, and MQM reverses at most 2`,
-    needs("wmt/mt-metrics-eval-v2"),
-    async (t) => {
-      const ratings = (await readHumanRatings(WMT23)).files.flat();
-      const count = { fields: 0, answered: 0, reversed: 0 };
-      for (const { id, solutions } of (await rankTranslations(WMT23)).languages) {
-        const names = solutions.map(({ solution }) => solution);
-        const mqm = (name) =>
-          mean(
-            ratings.flatMap(({ language, solution, rating }) => (language === id && solution === name ? rating : [])),
-          );
-        for (const field of names.flatMap((name, at) => names.slice(at + 1).map((rival) => [name, rival]))) {
-          const [language] = (await rankTranslations(WMT23, { languages: [id], solutions: field, pairs: [pair] }))
-            .languages;
-          const winner = language.solutions.find(({ beats }) => beats.length > 0);
-          assert.ok(language.documents > 20);
-          count.fields++;
-          if (winner) count.answered++;
-          if (winner && mqm(winner.solution) < mqm(winner.beats[0])) count.reversed++;
-        }
-      }
-      t.diagnostic(JSON.stringify(count));
-      assert.ok(count.fields === 132 && count.answered >= least && count.reversed <= 2);
-    },
-  );
-}
+testFieldsOfTwo("quality", 98);
 
 test("WMT25: two systems made equal differ at most 7% of the time", needs("wmt/wmt25-general-mt"), async (t) => {
   const metrics = ["comet-kiwi", "metricx"].map((id) => describeMetric(id));

@@ -1,0 +1,4 @@
+import { testFieldsOfTwo } from "../support/fields-of-two.js";
+
+testFieldsOfTwo("metricx+GEMBA-MQM", 93);
+testFieldsOfTwo("reference", 93);
