@@ -20,7 +20,7 @@ export interface Engine {
 /** Enough rows for efficient products, and few enough for the activations to stay in the processor's cache. */
 export const CPU_BATCH_TOKENS = 512;
 /** Each expert gets only its share of a batch. Past this many tokens, their copies no longer repay the memory. */
-const MAX_SPARSE_BATCH_TOKENS = 4096;
+const MAX_SPARSE_BATCH_TOKENS = 2048;
 const MAX_GPU_BATCH_TOKENS = 32_768;
 const GPU_BYTES_PER_ACTIVATION = 128;
 /**
