@@ -37,17 +37,20 @@ export interface Experts {
 export function runExperts(graph: Graph, x: Value, mixture: Experts, routerInput = x): Value {
   const { experts, chosen } = mixture;
   const logits = unquantisedLinear(graph, graph.cast(routerInput, "float32"), mixture.router);
-  const routing = route(graph, logits, { ...mixture, experts: experts.length });
-  const all = (rows: Dispatch["rows"], of: (expert: Mlp) => Projection) => ({ routing, rows, each: experts.map(of) });
+  const { ranges, combine } = route(graph, logits, { ...mixture, experts: experts.length });
   const { activation, expand, contract } = experts[0]!;
   graph.sparsity = experts.length / chosen;
   for (const { weight } of [...expand, contract])
     graph.idleWeights += (experts.length - chosen) * weight.rows * weight.columns;
-  return routing.combine(
-    runMlp(graph, x, {
-      activation,
-      expand: expand.map((_, at) => all("tokens", (expert) => expert.expand[at]!)),
-      contract: all("visits", (expert) => expert.contract),
+  return combine(
+    ranges.map((routing) => {
+      const own = experts.slice(routing.first, routing.first + routing.experts);
+      const all = (rows: Dispatch["rows"], of: (expert: Mlp) => Projection) => ({ routing, rows, each: own.map(of) });
+      return runMlp(graph, x, {
+        activation,
+        expand: expand.map((_, at) => all("tokens", (expert) => expert.expand[at]!)),
+        contract: all("visits", (expert) => expert.contract),
+      });
     }),
   );
 }
