@@ -56,8 +56,9 @@ export class Deliveries {
       inputTokens: total(each(({ inputTokens }) => inputTokens)),
       outputTokens: total(each(({ outputTokens }) => outputTokens)),
       latencySeconds: made.size > 0 ? median(each(({ callSeconds }) => callSeconds)) : null,
-      lostPlaceholders: rows.filter(({ source, translation }) => countLost(codes(source), codes(translation)) > 0)
-        .length,
+      lostPlaceholders: rows.filter(
+        ({ source, translation, segment }) => countLost(codes(source), codes(translation), segment) > 0,
+      ).length,
       refusals,
     };
     return { rows, totals };

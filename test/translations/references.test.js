@@ -57,6 +57,21 @@ test("a second reference fills the first one's gaps, and can be chosen", async (
   assert.notEqual(second.signature, both.signature);
 });
 
+test("segments whose ids start anew in each document, or that have no ids, keep their own references", async () => {
+  const renumbered = (row, at) => ({ ...row, document: `d${Math.floor(at / 2)}`, segment: at % 2 });
+  const withoutId = ({ segment, ...row }) => row;
+  for (const change of [renumbered, withoutId]) {
+    const { values } = await chrfOf([
+      ...ENGINE.map(change),
+      ...REFERENCE.map((row, at) => ({ ...change(row, at), translation: ENGINE[at].translation })),
+    ]);
+    assert.deepEqual(
+      values,
+      SOME.map(() => 100),
+    );
+  }
+});
+
 test("without a reference, or with it as a solution, the run stops before any model is opened", async () => {
   const rows = [...ENGINE, ...rowsOf("other", "source")];
   await assert.rejects(

@@ -14,7 +14,7 @@ const COHERE: Api = {
   name: "Cohere",
   goods: "Vectors",
   address: { variable: "CO_API_URL", usual: "https://api.cohere.com" },
-  key: { variable: "CO_API_KEY", header: "authorization", prefix: "Bearer ", advice: "`--pairs open` needs none." },
+  key: { variable: "CO_API_KEY", header: "authorization", prefix: "Bearer " },
   mostCalls: 1,
   perMinute: TEXTS_PER_MINUTE,
   diagnose: (status) => (status === 498 ? "key" : undefined),

@@ -133,11 +133,11 @@ export async function choosePairs(
   }
   if (options.pairs) return { scored, pairs: candidates, computes: true };
   if (imported.length > 0) return { scored, pairs: imported, computes: false };
-  const others = [...UNCALIBRATED_PAIRS.keys(), `metricx+${JUDGE}`].map(describe).filter(isImported);
-  if (others.length > 0) return { scored, pairs: others, computes: false };
   // A thresholds file says which pairs its user wants, but text goes to a service only when that is asked for by name.
   const local = candidates.filter(({ name, metrics }) => calibrated.has(name) && !metrics.some(({ remote }) => remote));
-  return { scored, pairs: local.length > 0 ? local : [describe("quality")], computes: true };
+  if (local.length > 0) return { scored, pairs: local, computes: true };
+  const others = [...UNCALIBRATED_PAIRS.keys(), `metricx+${JUDGE}`].map(describe).filter(isImported);
+  return { scored, pairs: others.length > 0 ? others : [describe("quality")], computes: others.length === 0 };
 }
 
 function checkKinds({ kinds = {}, models }: PairOptions, ids: readonly string[]): void {
