@@ -59,7 +59,7 @@ export const shownCorrelations = ({ correlations }: Against) => correlations.fil
 const UNTRAINED = 0.04;
 
 /** The languages whose interval does not clear that. */
-export const likeUntrained = <Language extends LanguageResult>(languages: readonly Language[]): Language[] =>
+const likeUntrained = <Language extends LanguageResult>(languages: readonly Language[]): Language[] =>
   languages.filter(({ alignment }) => alignment?.low != null && alignment.low <= UNTRAINED);
 
 export const showsNoKnowledge = (languages: readonly LanguageResult[]): boolean =>

@@ -1,9 +1,6 @@
 import { z } from "zod";
 import { languageSchema, recordSchema } from "./common.js";
 
-/** The table of a run's folder, which `lingrank translations` reads. */
-export const TRANSLATED_TABLE = "translations.csv";
-
 export const translatedRowSchema = z.object({
   language: z.string(),
   segment: z.string(),

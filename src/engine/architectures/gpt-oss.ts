@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Alias, Tensor } from "../../formats/weights/tensor.js";
+import { transposed } from "../../formats/weights/transpose.js";
 import type { Graph, Value } from "../graph/graph.js";
-import { transposeValues, vector } from "../graph/matrix.js";
+import { vector } from "../graph/matrix.js";
 import { decoderNetwork } from "./decoder.js";
 import {
   checkExperts,
@@ -44,11 +45,6 @@ const schema = llamaSchema(
     num_experts_per_tok: 4,
   },
 );
-
-const transposed = ({ shape: [rows, columns], read }: Tensor): Tensor => ({
-  shape: [columns!, rows!],
-  read: () => transposeValues(read(), rows!, columns!),
-});
 
 /** The gate's and the up projection's outputs alternate. Weights are [inputs, outputs], except in MXFP4's blocks. */
 function places(tensor: ExpertTensor): Alias[] {

@@ -1,3 +1,5 @@
+import { transposeValues } from "../../formats/weights/transpose.js";
+
 /** The values of a checkpoint, by the names that an architecture uses. */
 export interface Tensors {
   shape(name: string): number[];
@@ -85,17 +87,9 @@ export function scaleColumns(weight: Matrix, factors: Matrix): Matrix {
   return derive("scale", [weight, factors], multiplyRows);
 }
 
-export function transposeValues(values: Float32Array, rows: number, columns: number): Float32Array {
-  const turned = new Float32Array(values.length);
-  for (let row = 0; row < rows; row++) {
-    for (let column = 0; column < columns; column++) turned[column * rows + row] = values[row * columns + column]!;
-  }
-  return turned;
-}
-
 export function transpose(source: Matrix): Matrix {
   const { rows, columns } = source;
-  return derive("transpose", [source], (values) => transposeValues(values, rows, columns), {
+  return derive("transpose", [source], (values) => transposeValues(values, columns), {
     rows: columns,
     columns: rows,
   });

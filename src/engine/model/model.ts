@@ -103,7 +103,7 @@ async function adaptModel(adapter: Adapter, pinned: PinnedModel, control: Contro
     repository: hasTokenizer ? own : repository,
     async mostTokens(control) {
       const tokenizerSize = hasTokenizer ? (await loadTokenizer(own, control)).size : 0;
-      return Math.max((await describeModel(repository, config, control)).vocabulary!, tokenizerSize) + MOST_PADDING;
+      return Math.max(describeNetwork(repository, config, "config.json").vocabulary!, tokenizerSize) + MOST_PADDING;
     },
     checkpoint: adaptCheckpoint(base.checkpoint, adapter, base),
   };

@@ -78,3 +78,6 @@ export const NOTE_NAMES = [
 
 /** A column of texts that translate nothing in their row. */
 export const TEXT_NAMES = ["text", "sentence"];
+
+/** The table that `translate` writes into its folder, and `translations` looks for there. */
+export const TRANSLATED_TABLE = "translations.csv";

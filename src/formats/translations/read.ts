@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { badInput, IN_MEMORY, inspect } from "../input.js";
 import { isLocalised } from "../locale/read.js";
+import { TRANSLATED_TABLE } from "../table/column-names.js";
 import { TABLE_FILE } from "../table/read.js";
 import { TableBuilder } from "./builder.js";
 import { markBrokenMessages } from "./icu.js";
@@ -38,7 +39,7 @@ export async function readTranslations(
 }
 
 async function addFolder(builder: TableBuilder, folder: string): Promise<void> {
-  const table = join(folder, "translations.csv");
+  const table = join(folder, TRANSLATED_TABLE);
   if (existsSync(table)) return addTable(builder, table);
   const outputs = await findWmtFolder(folder, "system-outputs");
   const scores = await findWmtFolder(folder, "automatic_scores");

@@ -12,6 +12,12 @@ export function float16Value(bits: number): number {
   return sign * (exponent ? (1 + fraction) * 2 ** (exponent - 15) : fraction * 2 ** -14);
 }
 
+/** The value of every float16, by its bits. */
+export function float16Table(): Float32Array {
+  float16Values ??= Float32Array.from({ length: 1 << 16 }, (_, bits) => float16Value(bits));
+  return float16Values;
+}
+
 const bitsOf = (values: Float32Array) => new Uint32Array(values.buffer, values.byteOffset, values.length);
 
 export function fromHalf(halves: Uint16Array, type: Exclude<FloatType, "float32">): Float32Array {
@@ -21,8 +27,7 @@ export function fromHalf(halves: Uint16Array, type: Exclude<FloatType, "float32"
     for (let i = 0; i < halves.length; i++) bits[i] = halves[i]! << 16;
     return values;
   }
-  float16Values ??= Float32Array.from({ length: 1 << 16 }, (_, bits) => float16Value(bits));
-  const table = float16Values;
+  const table = float16Table();
   for (let i = 0; i < halves.length; i++) values[i] = table[halves[i]!]!;
   return values;
 }

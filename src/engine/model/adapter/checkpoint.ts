@@ -2,9 +2,10 @@ import { LingrankError } from "../../../errors.js";
 import { readSafetensors } from "../../../formats/weights/safetensors.js";
 import { asTensor, readValues, type StoredTensor } from "../../../formats/weights/stored-tensor.js";
 import { nameOf, type Tensor } from "../../../formats/weights/tensor.js";
+import { transposeValues } from "../../../formats/weights/transpose.js";
 import type { Repository } from "../../../hub/repository.js";
 import type { Network } from "../../architectures/network.js";
-import { multiplyRows, type Tensors, transposeValues } from "../../graph/matrix.js";
+import { multiplyRows, type Tensors } from "../../graph/matrix.js";
 import { type Checkpoint, readPyTorchTensors, takeFrom, tensorsOf, uncompiled } from "../checkpoint.js";
 import { type AdapterConfig, scaleOf } from "./config.js";
 
@@ -144,7 +145,7 @@ function loadUpdate(update: Update): Merge {
   const rank = down.shape[0]!;
   const columns = shapeOf(update)[1]!;
   const read = (tensor: StoredTensor) =>
-    transposed ? transposeValues(readValues(tensor), tensor.shape[0]!, tensor.shape[1]!) : readValues(tensor);
+    transposed ? transposeValues(readValues(tensor), tensor.shape[1]!) : readValues(tensor);
   const [left, right] = transposed ? [read(down), read(up)] : [read(up), read(down)];
   multiplyRows(right, Float32Array.of(scale));
 

@@ -2,7 +2,7 @@ import { GGUF_TYPES, ggufTensor, otherTypeName, sliceEntry } from "../../../form
 import { type Alias, nameOf, type Tensor } from "../../../formats/weights/tensor.js";
 import type { Repository } from "../../../hub/repository.js";
 import { listed } from "../../../present/format.js";
-import { type Checkpoint, tensorsOf } from "../checkpoint.js";
+import { type Checkpoint, takeFrom, tensorsOf } from "../checkpoint.js";
 import { blocksIn } from "./config.js";
 import type { Translation } from "./families/family.js";
 import { type GgufFile, ROPE_FACTORS } from "./file.js";
@@ -36,7 +36,7 @@ export function openGgufCheckpoint(repository: Repository, file: GgufFile, trans
 
     function open(path: string): Tensor {
       const stored = ggufTensor(path, expert ? sliceEntry(entry, Number(expert)) : entry);
-      return typeof alias === "object" ? alias.take(stored) : stored;
+      return takeFrom(stored, alias!);
     }
     return { name, part: entry.part, open };
   }

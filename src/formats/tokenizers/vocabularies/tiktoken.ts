@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LingrankError } from "../../../errors.js";
 import { readText } from "../../text/decode.js";
-import { addedToken, halvings } from "../sentencepiece/tokenizer.js";
+import { addedToken, frame, halvings } from "../sentencepiece/tokenizer.js";
 
 /** The first Qwen keeps these in Python code, which is never run. */
 const PATTERN = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
@@ -39,11 +39,9 @@ export function tekkenTokenizer({ config, vocab }: z.infer<typeof tekkenSchema>)
     pattern,
     first,
   );
-  const single = [{ SpecialToken: { id: "<s>", type_id: 0 } }, { Sequence: { id: "A", type_id: 0 } }];
-  const special_tokens = { "<s>": { id: "<s>", ids: [1], tokens: ["<s>"] } };
   return JSON.stringify({
     ...definition,
-    post_processor: { type: "TemplateProcessing", single, pair: single, special_tokens },
+    post_processor: frame({ before: ["<s>"], after: [] }, new Map([["<s>", 1]])),
   });
 }
 
@@ -56,16 +54,22 @@ function rankedBytes(ranked: string[], pattern: string, first = 0) {
   );
   return {
     version: "1.0",
-    pre_tokenizer: {
-      type: "Sequence",
-      pretokenizers: [
-        { type: "Split", pattern: { Regex: pattern }, behavior: "Isolated", invert: false },
-        { type: "ByteLevel", add_prefix_space: false, trim_offsets: false, use_regex: false },
-      ],
-    },
+    pre_tokenizer: splitIntoBytes([pattern]),
     model: { type: "BPE", ignore_merges: true, vocab: Object.fromEntries(ids), merges: halvings(tokens, ids) },
   };
 }
+
+/** Each match is a piece, and so is what lies between two. */
+export const split = (Regex: string) => ({ type: "Split", pattern: { Regex }, behavior: "Isolated", invert: false });
+
+/** The pre-tokenizer of a byte-level BPE that applies these patterns in turn. */
+export const splitIntoBytes = (patterns: readonly string[]) => ({
+  type: "Sequence",
+  pretokenizers: [
+    ...patterns.map(split),
+    { type: "ByteLevel", add_prefix_space: false, trim_offsets: false, use_regex: false },
+  ],
+});
 
 /** Byte-level BPE spells a visible Latin-1 byte as itself, and the others with the letters that follow Latin-1. */
 function byteLetters(): string[] {

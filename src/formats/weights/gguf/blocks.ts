@@ -1,6 +1,6 @@
 // ggml's quantised types. The layouts are those of `ggml-common.h` in llama.cpp.
 
-import { fromHalf } from "../floats.js";
+import { float16Table } from "../floats.js";
 
 /** Writes the values of the block that starts at `bytes[at]` from `values[to]` on. */
 type Decode = (bytes: Uint8Array, at: number, values: Float32Array, to: number) => void;
@@ -18,10 +18,7 @@ const half = (bytes: Uint8Array, at: number) => halves[bytes[at]! | (bytes[at + 
 const signed = (byte: number) => (byte << 24) >> 24;
 
 export function decodeBlocks(bytes: Uint8Array, { values: length, bytes: size, decode }: BlockType): Float32Array {
-  halves ??= fromHalf(
-    new Uint16Array(1 << 16).map((_, bits) => bits),
-    "float16",
-  );
+  halves ??= float16Table();
   const values = new Float32Array((bytes.length / size) * length);
   for (let at = 0, to = 0; at < bytes.length; at += size, to += length) decode(bytes, at, values, to);
   return values;

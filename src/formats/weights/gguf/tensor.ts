@@ -1,5 +1,5 @@
 import { fromHalf } from "../floats.js";
-import { readRuns } from "../stored-tensor.js";
+import { readRuns, sizeOf } from "../stored-tensor.js";
 import type { Tensor } from "../tensor.js";
 import { BLOCK_TYPES, decodeBlocks } from "./blocks.js";
 
@@ -40,7 +40,7 @@ export const otherTypeName = (type: number) => new RegExp(`\\b${type} (\\w+)`).e
 /** For one of `GGUF_TYPES`. */
 export function entryBytes({ type, shape }: Omit<GgufEntry, "offset">): number {
   const { values, bytes } = GGUF_TYPES.get(type)!;
-  return (shape.reduce((product, length) => product * length, 1) / values) * bytes;
+  return (sizeOf(shape) / values) * bytes;
 }
 
 /** What lies at one index of the first dimension. */

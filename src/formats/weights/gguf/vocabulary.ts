@@ -2,6 +2,7 @@
 
 import { type Piece, PieceType } from "../../tokenizers/sentencepiece/model.js";
 import { addedToken, frame, halvings } from "../../tokenizers/sentencepiece/tokenizer.js";
+import { split, splitIntoBytes } from "../../tokenizers/vocabularies/tiktoken.js";
 import type { GgufMetadata } from "./metadata.js";
 import { SPLITTERS } from "./splitters.js";
 
@@ -49,7 +50,6 @@ export function ggufTokenizer(metadata: GgufMetadata): () => string {
   };
 }
 
-const split = (Regex: string) => ({ type: "Split", pattern: { Regex }, behavior: "Isolated", invert: false });
 const spellSpaces = { type: "Replace", pattern: { String: " " }, content: SPACE };
 
 const bpeModel = (ids: Map<string, number>, merges: string[][], settings: object) => ({
@@ -86,11 +86,10 @@ function algorithmOf(metadata: GgufMetadata): Algorithm {
   const splitter = SPLITTERS.get(name);
   if (!splitter)
     throw metadata.refusal(`it has the pre-tokenizer "${name}", and not one of ${[...SPLITTERS.keys()].join(", ")}`);
-  const bytes = { type: "ByteLevel", add_prefix_space: false, trim_offsets: false, use_regex: false };
   return {
     opens: (stated = splitter.opens) => stated,
     parts: (_, ids) => ({
-      pre_tokenizer: { type: "Sequence", pretokenizers: [...splitter.patterns.map(split), bytes] },
+      pre_tokenizer: splitIntoBytes(splitter.patterns),
       model: bpeModel(ids, merges(ids), { ignore_merges: splitter.prefersWhole ?? false }),
     }),
   };

@@ -1,6 +1,6 @@
 import type { StoredArray } from "../stored-tensor.js";
+import { columnsOf, transposed } from "../transpose.js";
 import { blockTensor } from "./blocks.js";
-import { columnsOf, transposed } from "./columns.js";
 import { bytesOf, LEVELS, numbersOf, valuesOfCodes } from "./numbers.js";
 import { ANY_MATRIX, FLOATS, type Quantisation } from "./quantisation.js";
 

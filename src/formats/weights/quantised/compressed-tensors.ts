@@ -1,8 +1,8 @@
 import type { StoredArray } from "../stored-tensor.js";
 import type { Tensor } from "../tensor.js";
+import { columnsOf, transposed } from "../transpose.js";
 import { type Blocks, blockTensor } from "./blocks.js";
-import { columnsOf, transposed, unpackRows } from "./columns.js";
-import { bytesOf, integersOf, LEVELS, wordsFor } from "./numbers.js";
+import { bytesOf, integersOf, LEVELS, unpackRows, wordsFor } from "./numbers.js";
 import { FLOATS, type Quantisation, type TensorParts } from "./quantisation.js";
 import { FP8, overallScale, perBlock, scaledBlocks } from "./scaled.js";
 

@@ -1,6 +1,6 @@
+import { columnsOf, transposed } from "../transpose.js";
 import { blockTensor } from "./blocks.js";
-import { columnsOf, transposed, unpackRows } from "./columns.js";
-import { bytesOf, LEVELS, numbersOf, wordsFor } from "./numbers.js";
+import { bytesOf, LEVELS, numbersOf, unpackRows, wordsFor } from "./numbers.js";
 import { ANY_MATRIX, FLOATS, type Quantisation } from "./quantisation.js";
 
 interface Options {

@@ -68,3 +68,13 @@ export function unpack(bytes: Uint8Array, at: number, bits: number, codes: Uint8
 
 /** How many 32-bit words hold this many codes. */
 export const wordsFor = (codes: number, bits: number) => Math.ceil((codes * bits) / 32);
+
+/** A matrix of unsigned integers, from rows that are each packed into whole words. */
+export function unpackRows(bytes: Uint8Array, bits: number, width: number): Float32Array {
+  const rowBytes = 4 * wordsFor(width, bits);
+  const codes = new Uint8Array((bytes.length / rowBytes) * width);
+  for (let row = 0; row * width < codes.length; row++) {
+    unpack(bytes, row * rowBytes, bits, codes.subarray(row * width, (row + 1) * width));
+  }
+  return valuesOfCodes(codes, LEVELS.U8);
+}
